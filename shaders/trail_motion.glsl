@@ -1,5 +1,5 @@
 // Moves the ends of a trail segment: by their drift and impulse, and then along the ground.
-// simulation/ribbon_motion.py explains the velocities.
+// simulation/trail_motion.py explains the velocities.
 
 in vec2 anchor, offset;            // their sum is where the old end was emitted, plus the air's displacement
 in vec2 chord;                     // from there to the same point for the new end

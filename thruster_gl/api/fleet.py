@@ -27,7 +27,7 @@ from thruster_gl.core.validation import (
 from thruster_gl.limits import MAX_FLICKER_SCALE
 from thruster_gl.simulation.burst_follower import DEFAULT_BURST_RADIUS, BurstTarget
 from thruster_gl.simulation.environment import CollisionPlane
-from thruster_gl.simulation.world import FlameStyles, Simulation, TrailStyles
+from thruster_gl.simulation.simulation import FlameStyles, Simulation, TrailStyles
 
 _BURST_PROPERTIES: tuple[Property, ...] = (
     VectorProperty[Vec2Like]("", name="offset"),

@@ -12,7 +12,7 @@ from thruster_gl.core import array_ops
 from thruster_gl.core.datatypes import Array, BoolArray, IntArray
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.validation import make_value_error
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 
 class RemovedError(ValueError):

@@ -22,7 +22,7 @@ from thruster_gl.core.validation import (
     validate_vec2,
 )
 from thruster_gl.limits import MAX_MAGNITUDE
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 type Values = Sequence[object] | Array
 """One value per thruster, as a user gave them."""

@@ -36,7 +36,7 @@ from thruster_gl.core.datatypes import (
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.validation import format_suggestion, validate_bool
 from thruster_gl.simulation.flames import AUTO_VISIBILITY, MAX_THROTTLE
-from thruster_gl.simulation.world import FlameStyles, Simulation, TrailStyles
+from thruster_gl.simulation.simulation import FlameStyles, Simulation, TrailStyles
 
 _ANY_FINITE = (-sys.float_info.max, sys.float_info.max)
 

@@ -12,7 +12,7 @@ from thruster_gl.config.validators import FACTOR
 from thruster_gl.core.table import ARRAY_OPS
 from thruster_gl.headless import Offscreen
 from thruster_gl.simulation.flames import get_flame_bounds
-from thruster_gl.simulation.ribbon_motion import get_exhaust_speed
+from thruster_gl.simulation.trail_motion import get_exhaust_speed
 
 SHIP_RADIUS = 40
 """The radius of a preview's thruster and burst, in world units: about that of Arcade's bundled ships."""

@@ -10,7 +10,7 @@ from thruster_gl.arcade.handles import AttachedGroup, AttachedThruster, AttachPa
 from thruster_gl.arcade.internals import AnySpriteList, JoinQueue
 from thruster_gl.arcade.sprite_list_tracker import TrackedList
 from thruster_gl.arcade.sprite_sync import SpriteSynchronizer, has_left_group
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 
 class Attacher:

@@ -21,8 +21,8 @@ from thruster_gl.core.datatypes import IntArray, VectorArray
 from thruster_gl.core.ops import BatchIndex, MathOps
 from thruster_gl.core.table import Rows, Table, column, find_rows
 from thruster_gl.simulation.flames import ThrusterTable
+from thruster_gl.simulation.simulation import Simulation
 from thruster_gl.simulation.thrust_allocation import NozzleForce
-from thruster_gl.simulation.world import Simulation
 
 
 class Attachment(SpriteSnapshot):

@@ -12,7 +12,7 @@ from thruster_gl.render.opengl import GLFunction, ResultType
 from thruster_gl.render.post.processor import PostProcessor, Strengths
 from thruster_gl.render.renderer import FleetRenderer
 from thruster_gl.render.view import ViewTransform, create_matrix_view
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 # Arcade 4 uses pyglet 3, which has moved both the GL functions and the current context.
 if TYPE_CHECKING or pyglet.version.startswith("2."):

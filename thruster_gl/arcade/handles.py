@@ -29,7 +29,7 @@ from thruster_gl.core.array_ops import get_row_numbers
 from thruster_gl.core.datatypes import BoolLike, ColorLike, Point, Scalar, Vec2Like
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.validation import validate_choice
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 
 class AttachOptions(TypedDict, total=False):

@@ -21,7 +21,7 @@ from thruster_gl.arcade.sprite_list_tracker import TrackedList
 from thruster_gl.core.array_ops import select_rows
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.table import find_rows, rows_to_index
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 MIN_BULK_COUNT = 32
 """A list with fewer attachments is faster to read one sprite at a time."""

@@ -25,7 +25,7 @@ from thruster_gl.core.velocity_estimator import (
 )
 from thruster_gl.limits import MAX_MAGNITUDE
 from thruster_gl.simulation.flames import AUTO_VISIBILITY
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 
 class SpriteSynchronizer:

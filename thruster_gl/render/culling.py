@@ -11,8 +11,8 @@ from thruster_gl.core.datatypes import Array
 from thruster_gl.core.table import Rows, rows_to_index
 from thruster_gl.render.view import ViewTransform
 from thruster_gl.simulation.flames import ThrusterTable
-from thruster_gl.simulation.particles import SparkPool
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.particle_pool import SparkPool
+from thruster_gl.simulation.simulation import Simulation
 
 MIN_CULL_COUNT = 200
 """A fleet with at most this many thrusters is never culled."""

@@ -17,9 +17,9 @@ from thruster_gl.render.device import ADDITIVE_PASS, ALPHA_PASS, MULTIPLY_PASS, 
 from thruster_gl.render.view import ViewTransform
 from thruster_gl.simulation.burst_pool import BurstPool
 from thruster_gl.simulation.flames import ThrusterTable
-from thruster_gl.simulation.particles import SparkPool
-from thruster_gl.simulation.ribbon_segments import SegmentTable
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.particle_pool import SparkPool
+from thruster_gl.simulation.simulation import Simulation
+from thruster_gl.simulation.trail_segments import SegmentTable
 
 _EMISSIVE_PASSES = MULTIPLY_PASS | ADDITIVE_PASS
 

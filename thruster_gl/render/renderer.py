@@ -18,7 +18,7 @@ from thruster_gl.render.pipeline import FrameUniforms, Pipeline
 from thruster_gl.render.pipeline_cache import PipelineCache
 from thruster_gl.render.resources import InstanceBuffer
 from thruster_gl.render.view import ViewTransform
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 type _Variant = tuple[TargetFormat, bool]
 """What shaders are specialized for: the format of the target, and whether there is a pixel grid."""

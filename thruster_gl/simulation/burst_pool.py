@@ -14,7 +14,7 @@ from thruster_gl.core.table import ARRAY_OPS, Table, column
 from thruster_gl.core.validation import make_limit_error
 from thruster_gl.limits import MAX_BURSTS, MAX_SPARKS, MAX_SPARKS_PER_THRUSTER, MAX_STYLES
 from thruster_gl.simulation.flames import ALPHA_MASK, RGB_MASK
-from thruster_gl.simulation.particles import NO_OWNER, SparkPool
+from thruster_gl.simulation.particle_pool import NO_OWNER, SparkPool
 
 _GOLDEN_RATIO_FRACTION = 0.618033988749895  # its multiples modulo 1 are evenly distributed
 _EXPIRED_TIME = 1e4  # seconds: longer than any burst

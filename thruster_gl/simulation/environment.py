@@ -6,7 +6,7 @@ import numpy as np
 
 from thruster_gl.core.datatypes import FloatArray, IntArray, VectorArray
 from thruster_gl.simulation.burst_pool import BurstPool
-from thruster_gl.simulation.particles import SparkPool
+from thruster_gl.simulation.particle_pool import SparkPool
 
 _MAX_TIME_STEP = 1e4  # seconds: longer than any lifetime, and far from float32 overflow
 _RESTITUTION = 0.45  # the fraction of its normal speed that a spark keeps in a bounce

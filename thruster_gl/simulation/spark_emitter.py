@@ -9,7 +9,7 @@ from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
 from thruster_gl.core.table import ARRAY_OPS, Rows, Table, column
 from thruster_gl.simulation.flames import MAX_THROTTLE, ThrusterTable
-from thruster_gl.simulation.particles import NO_OWNER, SparkPool
+from thruster_gl.simulation.particle_pool import NO_OWNER, SparkPool
 
 type _SpawnBatch = tuple[ThrusterTable, BatchIndex, IntArray | int, MathOps]
 """Thrusters that spawn one spark each, with the number of their younger sparks in the same update."""

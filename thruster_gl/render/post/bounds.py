@@ -15,7 +15,7 @@ from thruster_gl.render.passes import BURST_PASS, FLAME_PASS, SPARK_PASS, TRAIL_
 from thruster_gl.render.post.targets import PixelRect
 from thruster_gl.render.view import ClipVector, ViewTransform
 from thruster_gl.simulation.flames import RGB_MASK
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 type _Circles = tuple[Array, Array, Array]
 """Complex centers relative to the view's origin, radii in world units, and whether each instance is drawn."""

@@ -21,7 +21,7 @@ from thruster_gl.render.post.sources import Source, SourceRenderer
 from thruster_gl.render.post.targets import HostTarget, PixelRect, RenderTexture
 from thruster_gl.render.renderer import get_frame_uniforms
 from thruster_gl.render.view import ViewTransform
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 _MIN_ART_SCALE = 0.25
 _MAX_ART_SCALE = 4.0

@@ -36,7 +36,7 @@ from thruster_gl.render.pipeline_cache import PipelineCache
 from thruster_gl.render.post.targets import HALF_FLOAT_FORMAT, RenderTexture
 from thruster_gl.render.resources import InstanceBuffer
 from thruster_gl.render.view import ViewTransform
-from thruster_gl.simulation.world import Simulation
+from thruster_gl.simulation.simulation import Simulation
 
 
 class Source(Enum):

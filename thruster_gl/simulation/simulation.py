@@ -19,9 +19,9 @@ from thruster_gl.simulation.burst_follower import BurstFollower
 from thruster_gl.simulation.burst_pool import BurstPool
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flames import ThrusterTable
-from thruster_gl.simulation.particles import SparkPool
-from thruster_gl.simulation.ribbons import TrailSystem
+from thruster_gl.simulation.particle_pool import SparkPool
 from thruster_gl.simulation.spark_emitter import SparkEmitter
+from thruster_gl.simulation.trail_system import TrailSystem
 
 type FlameStyles = FlameStyle | list[FlameStyle]
 """One style for all rows, or one per row."""

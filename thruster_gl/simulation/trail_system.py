@@ -18,10 +18,10 @@ from thruster_gl.core.velocity_estimator import (
     update_estimate,
 )
 from thruster_gl.limits import MAX_STYLES
-from thruster_gl.simulation import ribbon_motion
+from thruster_gl.simulation import trail_motion
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flames import ThrusterTable
-from thruster_gl.simulation.ribbon_segments import (
+from thruster_gl.simulation.trail_segments import (
     MIRROR_COPY,
     NEW_END_JOINT,
     ActiveSegmentTable,
@@ -154,7 +154,7 @@ class TrailSystem:
                     ops.select_rows(index, is_first)
                 ):
                     settings = self._get_emission_settings(first_index, first_ops)
-                    ribbon_motion.update_first_point(first, first_index, settings, first_ops)
+                    trail_motion.update_first_point(first, first_index, settings, first_ops)
 
     def get_segment_records(self) -> tuple[int, memoryview]:
         """Return the number of segments to draw, committed and active, and their vertex data."""
@@ -211,23 +211,23 @@ class TrailSystem:
             self._unattached_rows = find_rows(has_trail & ~self._thrusters.is_attached[:row_count])
         return self._unattached_rows
 
-    def _get_emission_settings(self, index: BatchIndex, ops: MathOps) -> ribbon_motion.EmissionSettings:
+    def _get_emission_settings(self, index: BatchIndex, ops: MathOps) -> trail_motion.EmissionSettings:
         thrusters = self._thrusters.get_view(ops)
         style = self.styles.get_style(thrusters.trail_style_index[index])
         has_flame = self._flame_styles.get_style(thrusters.flame_style_index[index]).has_flame
-        air_velocity = ribbon_motion.get_air_velocity(self._environment, style)
-        return ribbon_motion.EmissionSettings(style, has_flame & (style.drift > 0), self._unit, air_velocity)
+        air_velocity = trail_motion.get_air_velocity(self._environment, style)
+        return trail_motion.EmissionSettings(style, has_flame & (style.drift > 0), self._unit, air_velocity)
 
     def _move_with_air(self, dt: float) -> None:
         """Add `dt` seconds of wind and gravity to the position of every segment."""
         committed = self._committed
         style = self.styles.get_style(committed.style_index[: committed.row_count].astype(np.intp))
         committed.offset[: committed.row_count] += (
-            ribbon_motion.get_air_velocity(self._environment, style) * dt
+            trail_motion.get_air_velocity(self._environment, style) * dt
         )
         for active, index, ops in self._active.iter_batches(self._get_rows_with_trail()):
             style = self.styles.get_style(self._thrusters.get_view(ops).trail_style_index[index])
-            step = ribbon_motion.get_air_velocity(self._environment, style) * dt
+            step = trail_motion.get_air_velocity(self._environment, style) * dt
             active.offset[index] += step
             active.old_position[index] += step
 
@@ -293,7 +293,7 @@ class TrailSystem:
             self._time_since_commit = 0.0
         for active, index, ops in self._active.iter_batches(rows):
             if ops.any(active.slip_weight[index] > 0):
-                ribbon_motion.mark_swinging_segments(active, index)
+                trail_motion.mark_swinging_segments(active, index)
             if is_commit_time or ops.any(active.is_full[index]):
                 duration = active.new_time[index] - active.old_time[index]
                 is_due = active.is_full[index] | (is_commit_time & (duration > commit_interval / 3))
@@ -309,7 +309,7 @@ class TrailSystem:
             thrusters = self._thrusters.get_view(ops)
             position = thrusters.position[index] - self.world_shift
             is_jet = self._get_emission_settings(index, ops).is_jet
-            ribbon_motion.update_slip_weight(
+            trail_motion.update_slip_weight(
                 active, index, position, thrusters.exhaust_direction[index], is_jet, ops
             )
             active.joints[index] |= NEW_END_JOINT
@@ -321,7 +321,7 @@ class TrailSystem:
     def _store_visible_segments(self, rows: Rows) -> None:
         """Copy the active segments of `rows` to the committed segments, except those that draw nothing."""
         for active, index, ops in self._active.iter_batches(rows):
-            ribbon_motion.finish_segment(active, index, self._get_emission_settings(index, ops), ops)
+            trail_motion.finish_segment(active, index, self._get_emission_settings(index, ops), ops)
             is_visible = active.old_color[index] >= _MIN_VISIBLE_COLOR
             has_duration = active.new_time[index] > active.old_time[index]
             for visible_index in ops.select_batches(index, is_visible & has_duration):

@@ -65,7 +65,7 @@ class ActiveSegmentTable(SegmentTable):
     previous_length = column(np.float32)
     previous_turn_angle = column(np.float32)
 
-    # The inputs of `ribbon_motion`
+    # The inputs of `trail_motion`
     start_position = column(np.complex128)  # of the nozzle, at `old_time`
     displacement = column(np.complex64)  # of the nozzle, from `old_time` to `new_time`
     displacement_integral = column(np.complex64)  # over that time

@@ -15,7 +15,7 @@ from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core.datatypes import BoolArray, FloatArray, VectorArray
 from thruster_gl.core.ops import EPSILON, BatchIndex, MathOps
 from thruster_gl.simulation.environment import Environment
-from thruster_gl.simulation.ribbon_segments import ActiveSegmentTable
+from thruster_gl.simulation.trail_segments import ActiveSegmentTable
 
 _PATH_TIME_CONSTANT = 0.08  # seconds
 _MAX_SEGMENT_SWING = 0.1  # radians by which the exhaust of a slipping ship may turn within a segment
