@@ -73,7 +73,6 @@ class Thruster(ThrusterAttributes):
         prop.write_row(self._simulation, self._row, prop.encode(value))
 
     def __repr__(self) -> str:
-        """Return the class name with the position and heat."""
         state = f"at {tuple(self.position)}, heat {self.heat:g}" if self.alive else "removed"
         return f"<{type(self).__name__} {state}>"
 
@@ -151,7 +150,6 @@ class ThrusterGroup(ThrusterAttributes, BatchHandle):
         return (Thruster(self._simulation, row, self._generation) for row in self._rows.tolist())
 
     def __repr__(self) -> str:
-        """Return the class name with the number of thrusters."""
         return f"<ThrusterGroup of {len(self)}>"
 
 

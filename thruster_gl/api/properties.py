@@ -64,7 +64,6 @@ class Property:
         self.name = name
 
     def __set_name__(self, owner: type, name: str) -> None:
-        """Take the name of the class attribute."""
         self.name = name
 
     def encode(self, value: object) -> object:
@@ -132,7 +131,6 @@ class TypedProperty[Input, Output, BatchOutput](Property):
     @overload
     def __get__(self, handle: Handle, owner: type) -> Output: ...
     def __get__(self, handle: Handle | None, owner: type) -> object:
-        """Read the attribute."""
         return self if handle is None else handle._read(self)  # noqa: SLF001
 
     @overload
@@ -140,7 +138,6 @@ class TypedProperty[Input, Output, BatchOutput](Property):
     @overload
     def __set__(self, handle: Handle, value: Input) -> None: ...
     def __set__(self, handle: Handle, value: object) -> None:
-        """Validate and write the attribute."""
         handle._write(self, value)  # noqa: SLF001
 
 
@@ -155,7 +152,6 @@ class NumberProperty[Input](TypedProperty[Input, float, Array]):
         maximum: float = MAX_MAGNITUDE,
         name: str = "",
     ) -> None:
-        """Create the property."""
         super().__init__(doc, default, name)
         self.minimum = float(minimum)
         self.maximum = float(maximum)

@@ -50,7 +50,6 @@ class ReadOnlyArray(np.ndarray):
         return getattr(ufunc, method)(*map(_to_plain_array, inputs), **plain_options)
 
     def __repr__(self) -> str:
-        """Return the representation of a plain array."""
         return repr(np.asarray(self))
 
 

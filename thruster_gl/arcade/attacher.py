@@ -17,7 +17,6 @@ class Attacher:
     """Attaches thrusters to single sprites, and to the current and future sprites of lists."""
 
     def __init__(self, simulation: Simulation, synchronizer: SpriteSynchronizer) -> None:
-        """Create an attacher without groups."""
         self._simulation = simulation
         self._synchronizer = synchronizer
         self._groups: dict[TrackedList, dict[AttachmentGroup, AttachParams]] = {}

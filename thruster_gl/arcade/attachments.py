@@ -95,7 +95,6 @@ class AttachmentGroup:
     """
 
     def __init__(self, tracked_list: TrackedList) -> None:
-        """Create a group without members."""
         self.tracked_list = tracked_list
         self.members: dict[int, Attachment] = {}
         self.orientations: dict[str, Orientation] = {}

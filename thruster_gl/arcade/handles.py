@@ -290,5 +290,4 @@ class AttachedGroup(AttachedAttributes):
         )
 
     def __repr__(self) -> str:
-        """Return the class name with the number of thrusters."""
         return f"<AttachedGroup of {len(self._group.members)}>"

@@ -122,7 +122,6 @@ class SpriteChanges:
     """
 
     def __init__(self) -> None:
-        """Create empty sets."""
         self.all_state: set[int] = set()
         self.texture: set[int] = set()
 

@@ -70,7 +70,6 @@ class SpriteListTracker:
     """The tracked lists of one `ThrusterList`, and its frame counter."""
 
     def __init__(self) -> None:
-        """Create a tracker without lists."""
         self._lists: dict[int, TrackedList] = {}
         self._frame = 0
         self._draws_since_update = 0

@@ -21,7 +21,6 @@ class StyleRegistry[StyleT: Style]:
     """
 
     def __init__(self) -> None:
-        """Create an empty registry."""
         self.styles: dict[int, StyleT] = {}
         self._indices: dict[StyleT, int] = {}
         self._free_indices: list[int] = []

@@ -47,31 +47,24 @@ class Point(NamedTuple):
     y: float
 
     def __add__(self, other: Iterable[float]) -> Point:  # type: ignore[override]
-        """Return the vector sum."""
         x, y = other
         return Point(self.x + x, self.y + y)
 
     def __sub__(self, other: Iterable[float]) -> Point:
-        """Return the vector difference."""
         x, y = other
         return Point(self.x - x, self.y - y)
 
     def __mul__(self, factor: SupportsFloat) -> Point:  # type: ignore[override]
-        """Return the vector multiplied by a number."""
         return Point(self.x * float(factor), self.y * float(factor))
 
     def __truediv__(self, divisor: float) -> Point:
-        """Return the vector divided by a number."""
         return Point(self.x / divisor, self.y / divisor)
 
     def __neg__(self) -> Point:
-        """Return the opposite vector."""
         return Point(-self.x, -self.y)
 
     def __radd__(self, other: Iterable[float]) -> Point:
-        """Return the vector sum."""
         return self.__add__(other)
 
     def __rmul__(self, factor: SupportsFloat) -> Point:  # type: ignore[override]
-        """Return the vector multiplied by a number."""
         return self.__mul__(factor)

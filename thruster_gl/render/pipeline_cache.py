@@ -11,7 +11,6 @@ class PipelineCache:
     """Compiles each shader at its first use. Use it only inside `with device:`."""
 
     def __init__(self, device: Device) -> None:
-        """Create an empty cache."""
         self._device = device
         self._pipelines: dict[tuple[Shader, bool], Pipeline] = {}
         self._style_textures: dict[RenderPass, StyleTextureCache] = {}

@@ -36,7 +36,6 @@ class Environment:
     """
 
     def __init__(self) -> None:
-        """Create an environment without forces and without ground."""
         self.gravity = 0j
         self.wind_velocity = 0j
         self.collision_plane: CollisionPlane | None = None

@@ -42,7 +42,6 @@ class SparkPool(Table):
     color = column(np.uint32, "spawn")  # its alpha follows the owner's opacity
 
     def __init__(self) -> None:
-        """Create an empty pool."""
         super().__init__()
         self.world_shift = 0j
         self.shared_drag: float | None = None
