@@ -25,7 +25,7 @@ from thruster_gl.core.validation import (
     validate_vec2,
 )
 from thruster_gl.limits import MAX_FLICKER_SCALE
-from thruster_gl.simulation.burst_follower import DEFAULT_BURST_RADIUS, BurstTarget
+from thruster_gl.simulation.burst_follower import DEFAULT_BURST_RADIUS
 from thruster_gl.simulation.environment import CollisionPlane
 from thruster_gl.simulation.simulation import FlameStyles, Simulation, TrailStyles
 
@@ -197,26 +197,21 @@ class Fleet:
         style = BurstStyle.resolve("style", style)
         simulation = self._simulation
         simulation.bursts.check_limits(1 if count is None else count, style)
-        target = None
-        if count is None and point is not position:
-            source = cast("HasPosition", position)
-            target = simulation.burst_follower.find_target(source) or self._create_burst_target(source)
-        if radius is None:
-            radius = target.get_default_radius(style) if target else DEFAULT_BURST_RADIUS
+        source = cast("HasPosition", position) if count is None and point is not position else None
+        if radius is None and source is not None:
+            radius = simulation.burst_follower.get_default_radius(source, style)
+        radius = DEFAULT_BURST_RADIUS if radius is None else radius
         arguments = (offset, radius, velocity, (0, 0) if direction is None else direction, color, delay)
         values: list[Any] = [
             prop.encode(value) if count is None else prop.encode_batch(value, count)
             for prop, value in zip(_BURST_PROPERTIES, arguments, strict=True)
         ]
-        if target:
-            simulation.burst_follower.add_burst(target, style, *values)
+        if source is not None:
+            simulation.burst_follower.add_burst(source, style, *values)
         else:
             prop = PROPERTIES["position"]
             center = prop.encode(point) if count is None else prop.encode_batch(point, count)
             simulation.bursts.add_bursts(count, style, center + values[0], *values[1:])
-
-    def _create_burst_target(self, source: HasPosition) -> BurstTarget:
-        return BurstTarget(source)
 
     def update(self, dt: float, wall_dt: float | None = None) -> None:
         """Advance the simulation.

@@ -11,14 +11,13 @@ from thruster_gl.api.fleet import Fleet, prepare_for_render
 from thruster_gl.api.thruster_attributes import PROPERTIES
 from thruster_gl.arcade import gl_backend
 from thruster_gl.arcade.attacher import Attacher
-from thruster_gl.arcade.burst_target import SpriteTarget
+from thruster_gl.arcade.burst_target import SpriteTargetReader
 from thruster_gl.arcade.handles import AttachedGroup, AttachedThruster, AttachOptions, AttachParams
 from thruster_gl.arcade.sprite_sync import SpriteSynchronizer, has_left_group
 from thruster_gl.config.layout import NozzleLayout
-from thruster_gl.core.datatypes import HasPosition, Scalar
+from thruster_gl.core.datatypes import Scalar
 from thruster_gl.core.validation import make_value_error, validate_bool, validate_number, validate_time_steps
 from thruster_gl.render.post.processor import validate_strengths
-from thruster_gl.simulation.burst_follower import BurstTarget
 from thruster_gl.simulation.thrust_allocation import get_thrust_allocator
 
 _SCENE_HINT = "To draw flames in a Scene, add `flames.layer` to it"
@@ -49,6 +48,7 @@ class ThrusterList(Fleet):
         """
         super().__init__(seed, unit, flicker_scale=flicker_scale, pixel_size=pixel_size)
         self._synchronizer = SpriteSynchronizer(self._simulation)
+        self._simulation.burst_follower.targets.reader = SpriteTargetReader()
         self._attacher = Attacher(self._simulation, self._synchronizer)
         self._layer: _SceneLayer | None = None
         self._visible = True
@@ -272,10 +272,6 @@ class ThrusterList(Fleet):
     @alpha.setter
     def alpha(self, alpha: float) -> None:
         self._alpha = int(min(max(validate_number("alpha", alpha), 0), 255))
-
-    @override
-    def _create_burst_target(self, source: HasPosition) -> BurstTarget:
-        return SpriteTarget(source) if isinstance(source, BasicSprite) else BurstTarget(source)
 
     def _draw_effects(self, opacity: float) -> None:
         self._synchronizer.prepare_draw()

@@ -15,6 +15,7 @@ from thruster_gl.core.validation import make_limit_error
 from thruster_gl.limits import MAX_BURSTS, MAX_SPARKS, MAX_SPARKS_PER_THRUSTER, MAX_STYLES
 from thruster_gl.simulation.flames import ALPHA_MASK, RGB_MASK
 from thruster_gl.simulation.particle_pool import NO_OWNER, SparkPool
+from thruster_gl.simulation.targets import NO_TARGET
 
 _GOLDEN_RATIO_FRACTION = 0.618033988749895  # its multiples modulo 1 are evenly distributed
 _EXPIRED_TIME = 1e4  # seconds: longer than any burst
@@ -25,7 +26,6 @@ _MAX_SPARK_MULTIPLIER = 10.0
 DEBRIS_SIZE_EXPONENT = 0.8
 """The size of a burst's sparks and streaks is divided by its `detail_scale` to this power."""
 
-NO_TARGET = -1
 PREVIOUS_HIT_COLUMNS = ("previous_hit_1", "previous_hit_2", "previous_hit_3")
 
 
