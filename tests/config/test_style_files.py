@@ -10,6 +10,7 @@ from tests.helpers.fleets import replace_style
 from tests.helpers.parameters import parametrize_named
 from tests.helpers.subprocesses import DATA_DIRECTORY
 from thruster_gl import BurstStyle, FlameStyle, TrailStyle, bursts, styles, trails
+from thruster_gl.config.base import STYLE_CLASSES, Style, detect_style_class
 
 SAMPLE_DIRECTORY = DATA_DIRECTORY / "style_files"
 SAMPLE_PATHS = {
@@ -119,6 +120,9 @@ def test_load_expands_single_color_to_gradient(load_style):
 @pytest.mark.parametrize(
     ("content", "pattern"),
     [
+        ("kind = 'flme'", "kind.*flme.*'flame'"),
+        ("kind = 3", "kind.*3"),
+        ("kind = 'trail'", "kind.*a trail style, not a flame style"),
         ("spark_rat = 9", "'spark_rat'.*'spark_rate'"),
         ("base = 'rockit'", "base.*rockit.*'rocket'"),
         ("color = '#00ff00'", "'color'.*'outer_colors'"),
@@ -165,6 +169,38 @@ def test_trail_or_burst_load_error_names_key_and_no_other_style_class(
         load_style(content, style_class)
     for other_class in SAMPLE_PATHS.keys() - {style_class}:
         assert f"{other_class.kind} style" not in str(error_info.value)
+
+
+@pytest.mark.parametrize("style_class", STYLE_CLASSES)
+def test_stated_kind_selects_style_class(load_style, style_class):
+    values = {"kind": style_class.kind.upper(), "cover": 0.5}
+    assert detect_style_class(values) is style_class
+    assert detect_style_class(values | {"misspelled": 1}) is style_class
+    assert load_style(f"kind = '{style_class.kind}'\ncover = 0.5", style_class).cover == 0.5
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ({"cover": 0.5}, FlameStyle),
+        ({"base": "smoke"}, TrailStyle),
+        ({"base": "smoke", "misspelled": 1}, TrailStyle),
+        ({"seconds": 2}, TrailStyle),
+        ({"spread": 30}, BurstStyle),
+        ({"kind": "unknown"}, None),
+    ],
+)
+def test_detect_style_class_prefers_flame_then_trail_then_burst(values, expected):
+    assert detect_style_class(values) is expected
+
+
+def test_load_error_ignores_unregistered_subclass(load_style):
+    class UnregisteredStyle(Style):
+        pass
+
+    with pytest.raises(ValueError, match="unknown key 'misspelled'"):
+        load_style("misspelled = 1")
+    assert UnregisteredStyle not in STYLE_CLASSES
 
 
 def test_style_is_immutable():

@@ -287,9 +287,8 @@ def _detect_style_class(name_or_path: str, excluded_classes: Collection[type[Sty
     """Return the class of a valid style file, unless it is excluded. Otherwise return `FlameStyle`."""
     if _is_style_path(FlameStyle, name_or_path):
         with suppress(ValueError):  # Loading the file reports the error.
-            style_class = detect_style_class(read_toml(name_or_path))
-            if style_class and style_class not in excluded_classes:
-                return style_class
+            candidates = [candidate for candidate in _STYLE_OPTIONS if candidate not in excluded_classes]
+            return detect_style_class(read_toml(name_or_path), candidates) or FlameStyle
     return FlameStyle
 
 

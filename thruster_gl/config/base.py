@@ -5,7 +5,8 @@ all derived from that declaration.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from types import MappingProxyType
@@ -21,6 +22,11 @@ MAX_STOPS = 6
 
 SPARK_COVER_MASK = 0xFF0000
 """The bits of `pack_spark_style` that hold `cover`."""
+
+STYLE_CLASSES: list[type[Style]] = []
+"""The classes that `register_presets` has registered, in the order in which an ambiguous name resolves."""
+
+_LEADING_KINDS = ("flame", "trail", "burst")  # First in `STYLE_CLASSES`, whatever the import order is.
 
 
 class FieldSpec(NamedTuple):
@@ -61,7 +67,7 @@ class Style:
     """Immutable, validated effect parameters. Use `dataclasses.replace` to change them, or `load` a file."""
 
     kind: ClassVar[str]
-    """The type of effect: "flame", "trail" or "burst"."""
+    """The type of effect, such as "flame". A file can state it with the key `kind`."""
     presets: ClassVar[Mapping[str, Any]]
     """The built-in styles of this class, by name. The first has the default value in every field."""
     key_suggestions: ClassVar[Mapping[str, str]] = {}
@@ -77,7 +83,6 @@ class Style:
     )
 
     def __post_init__(self) -> None:
-        """Validate every field, and store its canonical value."""
         for name, spec in self.get_field_specs().items():
             object.__setattr__(self, name, spec.validator(name, getattr(self, name)))
 
@@ -94,7 +99,7 @@ class Style:
 
         Args:
             path: A file whose keys are field names. Omitted fields come from the preset that the key `base`
-                names, or have their defaults.
+                names, or have their defaults. The optional key `kind` must equal this class's `kind`.
 
         Returns:
             The style.
@@ -108,7 +113,7 @@ class Style:
             return cls.from_dict(values)
         except ValueError as error:
             message = str(error)
-            detected_class = values and (detect_style_class(values) or _get_base_preset_class(values))
+            detected_class = detect_style_class(values, [cls, *STYLE_CLASSES])
             if detected_class and detected_class.kind != cls.kind:
                 separator = " " if message.endswith("?") else ". "
                 message += f"{separator}The file is a {detected_class.kind} style, not a {cls.kind} style."
@@ -118,6 +123,9 @@ class Style:
     def from_dict(cls, values: Mapping[str, object]) -> Self:
         """Create a style from the keys and values of a style file."""
         changes: dict[str, Any] = dict(values)
+        kinds = {style_class.kind: style_class.kind for style_class in [*STYLE_CLASSES, cls]}
+        if (kind := validate_choice("kind", changes.pop("kind", cls.kind), kinds)) != cls.kind:
+            raise make_value_error("kind", repr(cls.kind), kind)
         base: Self = validate_choice("base", changes.pop("base", next(iter(cls.presets))), cls.presets)
         specs = cls.get_field_specs()
         for key, value in changes.items():
@@ -126,7 +134,7 @@ class Style:
                     f"{key!r} is a table, but a style file has only top-level keys: remove [{key}]"
                 )
             if key not in specs:
-                suggestion = format_suggestion(cls.key_suggestions.get(key, key), ["base", *specs])
+                suggestion = format_suggestion(cls.key_suggestions.get(key, key), ["kind", "base", *specs])
                 raise ValueError(f"unknown key {key!r}{suggestion}")
         return replace(base, **changes)
 
@@ -165,25 +173,29 @@ def pack_spark_style(style: Style, shrink: float, min_pixels: float) -> int:
     return int.from_bytes(params, "little")
 
 
-def detect_style_class(values: Mapping[str, object]) -> type[Style] | None:
-    """Return the first style class for which `values` are the contents of a valid file, or None."""
-    for style_class in Style.__subclasses__():
-        try:
-            style_class.from_dict(values)
-        except ValueError:
-            continue
-        return style_class
-    return None
+def detect_style_class(
+    values: Mapping[str, object], candidates: Sequence[type[Style]] = STYLE_CLASSES
+) -> type[Style] | None:
+    """Return the one of `candidates` that a style file with `values` is meant for, or None.
 
-
-def _get_base_preset_class(values: Mapping[str, object]) -> type[Style] | None:
-    """Return the style class that has the preset named by the key `base`, or None."""
+    That is the class that `kind` names. Without `kind`, it is the first class for which the file is valid,
+    or else the first that has the preset which `base` names.
+    """
+    if "kind" in values:
+        kind = str(values["kind"]).lower()
+        return next((candidate for candidate in candidates if candidate.kind == kind), None)
+    for candidate in candidates:
+        with suppress(ValueError):
+            candidate.from_dict(values)
+            return candidate
     base = str(values.get("base")).lower()
-    return next((style_class for style_class in Style.__subclasses__() if base in style_class.presets), None)
+    return next((candidate for candidate in candidates if base in candidate.presets), None)
 
 
 def register_presets[StyleT: Style](style_class: type[StyleT], **presets: StyleT) -> Mapping[str, StyleT]:
-    """Set and return the presets of `style_class`, and append its field list to its docstring."""
+    """Add `style_class` to `STYLE_CLASSES`, set and return its presets, and document its fields."""
+    STYLE_CLASSES.append(style_class)
+    STYLE_CLASSES.sort(key=lambda other: [*_LEADING_KINDS, other.kind].index(other.kind))
     style_class.presets = MappingProxyType(presets)
     specs = style_class.get_field_specs()
     lines = [f"        {name}: {spec.description} ({spec.validator})." for name, spec in specs.items()]
