@@ -1,4 +1,4 @@
-"""Saving style files from the studio, merging external changes, and undo."""
+"""Saving style files from the studio, reloading external changes, and undo."""
 
 import os
 import random
@@ -11,7 +11,8 @@ from tests.helpers.studio_files import ENCODERS, WatchedFile
 from tests.helpers.subprocesses import DATA_DIRECTORY, posix_only
 from thruster_gl import BurstStyle, FlameStyle, TrailStyle, bursts, styles, trails
 from thruster_gl.app.studio.document import Document, UndoStack
-from thruster_gl.app.studio.style_draft import DEFAULT_DRAFT, STYLE_CLASSES, StyleDraft
+from thruster_gl.app.studio.style_draft import DEFAULT_DRAFT, StyleDraft
+from thruster_gl.config.base import STYLE_CLASSES
 from thruster_gl.config.validators import (
     BoolValidator,
     GradientValidator,
@@ -77,9 +78,22 @@ def test_save_changes_only_edited_values(file, encode):
         reach=2.5, outer_colors=colors, core_colors=(9, 8, 7), spark_life=(0.25, 0.75), bulge=0.5
     )
     expected = GREEN_FLAME.replace("=2.0", "=2.5").replace("0a9678", "010203")
-    expected = expected.replace("230, 255, 220", "9, 8, 7").replace(",0.5]", ",0.75]")
+    expected = expected.replace("[230, 255, 220]", '"#090807"').replace(",0.5]", ",0.75]")
     assert file.save_document() == encode(expected + "bulge = 0.5\n")
     assert not document.has_unsaved_changes
+
+
+def test_save_ends_every_line_like_the_first(file):
+    file.open_document("# mixed\r\nreach = 2\nidle = 0.5  # last")
+    file.edit_fields(bulge=0.5)
+    assert file.save_document() == b"# mixed\r\nreach = 2\r\nidle = 0.5  # last\r\nbulge = 0.5\r\n"
+
+
+def test_save_keeps_stated_kind(file):
+    file.open_document('kind = "burst"\nseconds = 7\n')
+    assert file.document.candidate_drafts == []
+    file.edit_fields(seconds=6)
+    assert tomllib.loads(file.save_document().decode())["kind"] == "burst"
 
 
 def test_save_removes_reset_keys_and_keeps_their_comments(file):
@@ -150,7 +164,7 @@ def test_ambiguous_file_lists_candidates_and_is_saved_with_base(file):
     file.save_externally("# slow\nseconds = 8\n")
     assert isinstance(document.draft.style, BurstStyle)
     assert document.candidate_drafts == []
-    assert file.save_document() == b'# slow\nbase = "explosion"\nseconds = 8\n'
+    assert file.save_document() == b'# slow\nseconds = 8\nbase = "explosion"\n'
 
 
 def test_save_omits_redundant_base(file):
@@ -197,49 +211,69 @@ def test_open_invalid_file_falls_back_to_its_base(file):
     assert not document.is_new
 
 
-def test_external_edit_merges_with_unsaved_changes(file):
+def test_external_comment_is_no_conflict_and_is_kept(file):
     document = file.open_document(GREEN_FLAME)
     file.edit_fields(reach=3)
-    file.save_externally(GREEN_FLAME + "idle = 0.5  # new\n")
-    assert document.draft.style.idle == 0.5
-    assert document.conflicting_keys == set()
-    assert document.has_unsaved_changes
-    assert file.save_document().decode() == GREEN_FLAME.replace("=2.0", "=3") + "idle = 0.5  # new\n"
+    file.save_externally(GREEN_FLAME + "# new\n")
+    assert not document.has_conflict
+    assert file.save_document().decode() == GREEN_FLAME.replace("=2.0", "=3") + "# new\n"
 
 
-@pytest.mark.parametrize(("keep_local", "expected_reach"), [(True, 3), (False, 4)])
-def test_conflict_persists_until_resolved(file, keep_local, expected_reach):
+def test_equal_external_edit_is_no_conflict(file):
     document = file.open_document(GREEN_FLAME)
-    file.edit_fields(reach=3, bulge=0.5)
-    file.save_externally(GREEN_FLAME.replace("=2.0", "=4"))
-    file.save_externally(GREEN_FLAME.replace("=2.0", "=4") + "idle = 0.5")
-    assert document.conflicting_keys == {"reach"}
-    assert document.draft.style.reach == 3
-    document.resolve_conflicts(keep_local)
-    assert document.conflicting_keys == set()
-    assert document.draft.style.reach == expected_reach
-    assert document.draft.style.bulge == 0.5
-    assert document.draft.style.idle == 0.5
+    file.edit_fields(reach=3)
+    file.save_externally(GREEN_FLAME.replace("=2.0", "=3"))
+    assert not document.has_conflict
+    assert not document.has_unsaved_changes
+
+
+@pytest.mark.parametrize("should_reload", [False, True])
+def test_conflict_persists_until_resolved_and_undo_restores_other_version(file, should_reload):
+    document = file.open_document(GREEN_FLAME)
+    file.edit_fields(reach=3)
+    local_style = document.draft.style
+    file.save_externally(GREEN_FLAME + "idle = 0.5")
+    file.save_externally(GREEN_FLAME + "idle = 0.5  # comment")
+    file_style = FlameStyle.load(file.path)
+    assert document.has_conflict
+    assert document.draft.style == local_style
+
+    document.resolve_conflict(should_reload)
+    assert not document.has_conflict
+    assert document.draft.style == (file_style if should_reload else local_style)
+    assert b"# comment" in file.save_document()
+    document.undo_stack.undo()
+    assert document.draft.style == (local_style if should_reload else file_style)
+
+
+def test_file_that_appears_conflicts_with_unsaved_changes(file):
+    document = file.open_document()
+    file.edit_fields(reach=3)
+    file.save_externally("[[nozzles]]  # a layout")
+    assert document.has_conflict
+    document.resolve_conflict(should_reload=False)
+    assert b"# a layout" in file.save_document()
+    assert FlameStyle.load(file.path).reach == 3
 
 
 def test_unsaved_changes_survive_external_change_of_kind(file):
     document = file.open_document(GREEN_FLAME)
     file.edit_fields(reach=3)
     file.save_externally('base = "smoke"\nseconds = 3\nwidth = [1, 2]  # thin\n')
-    assert document.conflicting_keys == {"base"}
+    assert document.has_conflict
     assert document.draft.style.reach == 3
-    document.resolve_conflicts(keep_local=True)
+    document.resolve_conflict(should_reload=False)
     file.edit_fields(width=0.5)
     file.save_document()
     assert FlameStyle.load(file.path) == document.draft.style
 
 
-def test_sync_merges_edit_that_polling_has_not_seen(file):
+def test_sync_detects_edit_that_polling_has_not_seen(file):
     document = file.open_document(GREEN_FLAME)
     file.edit_fields(reach=3)
     file.write_content(GREEN_FLAME + "idle = 0.5\n")
     document.sync_with_file()
-    assert file.save_document().decode() == GREEN_FLAME.replace("=2.0", "=3") + "idle = 0.5\n"
+    assert document.has_conflict
 
 
 def test_deleted_file_is_unsaved_and_restored_by_save(file):

@@ -1,4 +1,4 @@
-"""Editing, saving and merging nozzle layouts, and the scene that previews them."""
+"""Editing, saving and reloading nozzle layouts, and the scene that previews them."""
 
 import itertools
 import random
@@ -102,7 +102,7 @@ def test_save_to_other_directory_rebases_paths(file, commands, tmp_path):
     (tmp_path / "ships").mkdir()
     commands.edit_selected("style", tmp_path / "green.toml")
     file.document.save(path := tmp_path / "ships/copy.toml")
-    assert b'image = "../fighter.png"' in path.read_bytes()
+    assert b"image = '../fighter.png'" in path.read_bytes()
     assert NozzleLayout.load(path).nozzles[0].style.reach == 3
 
 
@@ -127,7 +127,7 @@ def apply_random_edit(document, rng):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_random_edits_in_two_studios_round_trip(file, seed):
-    """Two documents edit one file in turn, so saves also follow merges, conflicts and undo."""
+    """Two documents edit one file in turn, so saves also follow reloads, conflicts and undo."""
     rng = random.Random(seed)
     documents = [file.open_document(FIGHTER), file.open_document()]
     for _ in range(30):
@@ -135,52 +135,29 @@ def test_random_edits_in_two_studios_round_trip(file, seed):
         for _ in range(3):
             apply_random_edit(document, rng)
         document.sync_with_file()
-        document.resolve_conflicts(keep_local=rng.random() < 0.5)
+        if document.has_conflict:
+            document.resolve_conflict(should_reload=rng.random() < 0.5)
         document.save(file.path)
         assert file.open_document().draft == document.draft
         for comment in COMMENTS:
             assert comment in file.path.read_text(encoding="utf-8")
 
 
-def test_external_edit_merges_by_nozzle_and_key(file, commands):
-    commands.edit_selected("name", "renamed")
-    commands.add_nozzle((5, 5))
-    file.save_externally(FIGHTER.replace("angle = 0", "angle = 9") + "\n[[nozzles]]\nsize = 3\n")
-    nozzles = get_nozzles(commands.draft)
-    assert file.document.conflicting_keys == set()
-    assert nozzles["renamed"].angle == 9
-    assert nozzles["nozzle_4"].size == 3  # both sides added a nozzle_4
-    assert commands.selected.offset == (5, 5)
-    assert len(nozzles) == 5
-
-
-@pytest.mark.parametrize(("keep_local", "expected_angle"), [(True, 5), (False, 9)])
-def test_conflicting_key_is_resolved_alone(file, commands, keep_local, expected_angle):
-    commands.edit_selected("angle", 5)
+def test_comment_above_table_stays_with_it(file):
+    text = "# Ship\n\n# Main\n[[nozzles]]\noffset = [3, 0]\n\n# Nose\n[[nozzles]]\nname = 'nose'\n"
+    commands = LayoutCommands(file.open_document(text))
+    commands.selected_id = commands.draft.nozzles[0].id
     commands.edit_selected("size", 2)
+    commands.mirror_selected()
+    commands.set_draft(replace(commands.draft, facing="down"))
+    new_lines = 'size = 2\n\n[[nozzles]]\nname = "nozzle_3"\noffset = [-3, 0]\nsize = 2\n'
+    expected = text.replace("# Ship\n", '# Ship\nfacing = "down"\n').replace("0]\n", "0]\n" + new_lines)
+    assert file.save_document().decode() == expected
+
+
+def test_reload_keeps_selected_nozzle(file, commands):
     file.save_externally(FIGHTER.replace("angle = 0", "angle = 9"))
-    assert file.document.conflicting_keys == {"main_left.angle"}
-    file.document.resolve_conflicts(keep_local)
-    assert commands.selected.angle == expected_angle
-    assert commands.selected.size == 2
-
-
-@pytest.mark.parametrize("keep_local", [True, False])
-def test_local_delete_conflicts_with_external_edit(file, commands, keep_local):
-    commands.delete_selected()
-    file.save_externally(FIGHTER.replace("angle = 0", "angle = 9"))
-    assert len(file.document.conflicting_keys) == 1
-    file.document.resolve_conflicts(keep_local)
-    assert ("main_left" in get_nozzles(commands.draft)) != keep_local
-
-
-@pytest.mark.parametrize("keep_local", [True, False])
-def test_local_edit_conflicts_with_external_delete(file, commands, keep_local):
-    commands.edit_selected("angle", 5)
-    file.save_externally('facing = "up"')
-    assert len(file.document.conflicting_keys) == 1
-    file.document.resolve_conflicts(keep_local)
-    assert list(get_nozzles(commands.draft)) == (["main_left"] if keep_local else [])
+    assert commands.selected.angle == 9
 
 
 def test_file_with_syntax_error_becomes_layout_when_fixed(file):

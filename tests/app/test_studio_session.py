@@ -133,20 +133,20 @@ def test_overwrite_of_invalid_file_requires_confirmation(session, path):
     assert session.document.parse_error is None
 
 
-def test_external_edit_during_overwrite_prompt_is_merged(session, path):
+def test_external_edit_during_overwrite_prompt_is_not_overwritten(session, path):
     path.write_text(ORIGINAL_TEXT + "incomplete")
     session.save_file()
     path.write_text(ORIGINAL_TEXT + "idle = 0.5\n")
     session.answer_prompt("Overwrite")
-    assert path.read_text() == ORIGINAL_TEXT + "idle = 0.5\nreach = 3\n"
+    assert path.read_text() == ORIGINAL_TEXT + "idle = 0.5\n"
+    assert list(session.prompt.choices) == ["Keep my changes", "Reload"]
 
 
 def test_save_waits_for_conflict_resolution(session, path):
     path.write_text(ORIGINAL_TEXT + "reach = 4  # external\n")
     session.save_file()
-    assert "reach" in session.prompt.message
     assert FlameStyle.load(path).reach == 4
-    session.answer_prompt("Keep my values")
+    session.answer_prompt("Keep my changes")
     session.answer_prompt("Save")
     assert path.read_text() == ORIGINAL_TEXT + "reach = 3  # external\n"
 

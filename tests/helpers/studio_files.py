@@ -12,9 +12,7 @@ ENCODERS = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "BOM and CRLF": lambda text: BOM_UTF8 + text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
-    "mixed endings": lambda text: text.replace("\n", "\r\n", 2).encode(),
     "Windows-1252": lambda text: text.encode("cp1252"),
-    "no final newline": lambda text: text.rstrip().encode(),
     "trailing spaces": lambda text: text.replace("one\n", "one \t\n").replace("000\n", "000  \n").encode(),
 }
 

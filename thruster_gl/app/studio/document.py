@@ -1,16 +1,16 @@
-"""The open file: its undo stack, saving, and merging of external changes. It needs no window."""
+"""The open file: its undo stack, saving, and reloading after external changes. It needs no window."""
 
 import re
 import time
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from thruster_gl.app.atomic_write import write_atomically
 from thruster_gl.app.file_watcher import FileWatcher, read_file_content
 from thruster_gl.app.studio.assets import Clock
 from thruster_gl.app.studio.draft import Draft, TomlValues
 from thruster_gl.app.studio.layout_draft import LayoutDraft, has_layout_keys
-from thruster_gl.app.studio.toml_writer import edit_content
+from thruster_gl.app.studio.toml_writer import update_toml
 from thruster_gl.config.toml_file import parse_toml
 
 TOML_SUFFIX = ".toml"
@@ -72,32 +72,33 @@ class UndoStack[StateT]:
             self.current = self.committed
 
 
-class Document:
+class Document[DraftT: Draft]:
     """A draft and its file, which other programs may change while it is open.
+
+    A reload or an undo can change the class of the draft. `DraftT` holds for as long as `draft.kind` does.
 
     Attributes:
         undo_stack: The edit history.
         saved_draft: The last valid content of the file, or the initial draft if there has been none.
         parse_error: The reason why the file is currently invalid, or None.
-        conflicting_keys: Keys that have one unsaved value here and another new value in the file. See
-            `resolve_conflicts`.
+        has_conflict: Whether the file has changed while there were unsaved changes. See `resolve_conflict`.
         candidate_drafts: The interpretations of a file whose kind is ambiguous. See `reset_draft`.
         revision: The number of times that the file has changed the draft.
     """
 
-    def __init__(self, draft: Draft, clock: Clock = time.monotonic) -> None:
+    def __init__(self, draft: DraftT, clock: Clock = time.monotonic) -> None:
         self.undo_stack = UndoStack(draft)
         self.saved_draft = draft
         self.parse_error: str | None = None
-        self.conflicting_keys: set[str] = set()
-        self.candidate_drafts: list[Draft] = []
+        self.has_conflict = False
+        self.candidate_drafts: list[DraftT] = []
         self.revision = 0
         self._valid_content: bytes | None = None
         self._watcher: FileWatcher | None = None
         self._clock = clock
 
     @classmethod
-    def open(cls, path: Path, default_draft: Draft, clock: Clock = time.monotonic) -> Self:
+    def open(cls, path: Path, default_draft: DraftT, clock: Clock = time.monotonic) -> Self:
         """Open `path`. If it does not exist, start from `default_draft`; the first save creates the file.
 
         Raises:
@@ -112,11 +113,10 @@ class Document:
             raise ValueError(f"{path}: the directory {path.parent} does not exist")
         document = cls(default_draft, clock)
         document._watch_file(path)
-        document.undo_stack = UndoStack(document.draft)
         return document
 
     @property
-    def draft(self) -> Draft:
+    def draft(self) -> DraftT:
         """The current content, including unsaved changes."""
         return self.undo_stack.current
 
@@ -151,22 +151,24 @@ class Document:
         return self.draft != self.saved_draft or self.is_file_missing
 
     def poll_file(self) -> None:
-        """Merge an external change once the file is stable. Call this every frame."""
+        """Load an external change once the file is stable. Call this every frame."""
         if self._watcher and self._watcher.poll():
             self._load_content(self._watcher.content)
 
     def sync_with_file(self) -> None:
-        """Merge any external change immediately. Call this before `save`, and handle errors and conflicts."""
+        """Load any external change immediately. Call this before `save`, and handle errors and conflicts."""
         if self._watcher and read_file_content(self._watcher.path) != self._watcher.content:
             self._watch_file(self._watcher.path)
 
-    def resolve_conflicts(self, keep_local: bool) -> None:
-        """Resolve `conflicting_keys` with the unsaved values if `keep_local` is true, or with the file's."""
-        if not keep_local:
-            self.undo_stack.push(self.draft.copy_values(self.saved_draft, self.conflicting_keys))
-        self.conflicting_keys = set()
+    def resolve_conflict(self, should_reload: bool) -> None:
+        """Continue with the file's version or with the unsaved one. One undo then restores the other."""
+        versions = [self.draft, self.saved_draft]
+        for draft in versions if should_reload else reversed(versions):
+            self.undo_stack.push(draft)
+        self.has_conflict = False
+        self.revision += 1
 
-    def reset_draft(self, draft: Draft) -> None:
+    def reset_draft(self, draft: DraftT) -> None:
         """Use `draft` as the interpretation of the file, and clear the undo stack."""
         self.saved_draft = draft
         self.candidate_drafts = []
@@ -179,13 +181,9 @@ class Document:
         If this raises `OSError` or `ValueError`, neither the document nor any file has changed.
         """
         validate_save_path(path)
-        old_content = self._valid_content or b""
-        old_values = parse_toml(old_content)
         directory = path.parent.resolve()
-        content = edit_content(
-            old_content, lambda text: self.draft.update_toml(text, old_values, self.saved_draft, directory)
-        )
-        if not self._matches_draft(content, directory):
+        content = self.encode_draft(directory)
+        if self.draft.parse_candidates(parse_toml(content), directory) != [self.draft]:
             raise ValueError(
                 f"cannot write {path}: the edited TOML would not load as the current {self.draft.kind}"
             )
@@ -196,65 +194,49 @@ class Document:
         self._valid_content = content
         self.saved_draft = self.draft
         self.parse_error = None
-        self.conflicting_keys = set()
+        self.has_conflict = False
 
-    def format_draft(self) -> str:
-        """Return the draft as the text of a new file."""
-        return self.draft.update_toml("", {}, self.saved_draft, self.directory)
-
-    def _matches_draft(self, content: bytes, directory: Path) -> bool:
-        """Return whether the current draft is the only interpretation of `content`."""
-        try:
-            return self.draft.parse_candidates(parse_toml(content), directory) == [self.draft]
-        except ValueError:
-            return False
+    def encode_draft(self, directory: Path) -> bytes:
+        """Return the content that `save` writes to a file in `directory`."""
+        old_content = self._valid_content or b""
+        return update_toml(
+            old_content, self.draft.encode(parse_toml(old_content), self.saved_draft, directory)
+        )
 
     def _watch_file(self, path: Path) -> None:
         self._watcher = FileWatcher(path, self._clock)
         self._load_content(self._watcher.content)
 
     def _load_content(self, content: bytes | None) -> None:
-        """Parse a new version of the file, and merge it into the draft or record its error."""
+        """Parse a new version of the file. Show it, unless it is invalid or there are unsaved changes."""
         self.parse_error = None
         if content is None:
             return
         is_first_load = self._valid_content is None and not self.has_unsaved_changes
+        parser: Any = self.saved_draft
         values: TomlValues = {}
         try:
             values = parse_toml(content)
-            if has_layout_keys(values) and not (
-                self.has_unsaved_changes or isinstance(self.draft, LayoutDraft)
-            ):
-                self.reset_draft(LayoutDraft())  # Drafts of different classes cannot be merged.
-                self._valid_content = None
-                is_first_load = True
-            candidates = self.saved_draft.parse_candidates(values, self.directory)
+            if has_layout_keys(values) and parser.kind != LayoutDraft.kind:
+                parser = LayoutDraft()
+            candidates = parser.parse_candidates(values, self.directory)
         except ValueError as error:
             self.parse_error = str(error)
-            if is_first_load:
-                self.reset_draft(self.draft.create_fallback(values, self.directory) if values else self.draft)
+            if is_first_load and values:
+                self.reset_draft(parser.create_fallback(values, self.directory))
             return
-        is_ambiguous = is_first_load and bool(values) and len(candidates) > 1
-        self.candidate_drafts = candidates if is_ambiguous else []
-        same_kind_candidates = [draft for draft in candidates if draft.kind == self.saved_draft.kind]
-        self._merge_remote_draft((same_kind_candidates or candidates)[0])
-        self._valid_content = content
-        if is_first_load and isinstance(self.draft, LayoutDraft):
-            self.undo_stack = UndoStack(self.draft)
-
-    def _merge_remote_draft(self, remote: Draft) -> None:
-        """Merge the file's new content into the draft as one undo step, and update `conflicting_keys`."""
-        merged = remote
-        if self.draft != self.saved_draft:
-            merged, new_conflicts = self.draft.merge_changes(remote, self.saved_draft)
-            self.conflicting_keys |= new_conflicts
-        if merged != self.draft:
+        file_draft = next((draft for draft in candidates if draft.kind == parser.kind), candidates[0])
+        if is_first_load:
+            self.reset_draft(file_draft)
+        elif self.draft in (self.saved_draft, file_draft):
+            self.undo_stack.push(file_draft)
+            self.has_conflict = False
             self.revision += 1
-        self.undo_stack.push(merged)
-        self.saved_draft = remote
-        self.conflicting_keys = {
-            key for key in self.conflicting_keys if merged.copy_values(remote, [key]) != merged
-        }
+        elif file_draft != self.saved_draft:
+            self.has_conflict = True
+        self.candidate_drafts = candidates if is_first_load and values and len(candidates) > 1 else []
+        self.saved_draft = file_draft
+        self._valid_content = content
 
 
 def validate_save_path(path: Path) -> None:

@@ -33,7 +33,7 @@ class LayoutCommands:
         bounds_center: The center of the visible part of the image, which is the default offset.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document[LayoutDraft]) -> None:
         self._document = document
         self.selected_id: int | None = None
         self.edits_twin = True
@@ -42,9 +42,7 @@ class LayoutCommands:
     @property
     def draft(self) -> LayoutDraft:
         """The current layout."""
-        draft = self._document.draft
-        assert isinstance(draft, LayoutDraft)
-        return draft
+        return self._document.draft
 
     @property
     def selected(self) -> NozzleDraft | None:
@@ -68,7 +66,7 @@ class LayoutCommands:
 
     def find_twin(self) -> NozzleDraft | None:
         """Return the nozzle that was the twin of the selected one before the edit in progress."""
-        committed = self._get_committed_draft()
+        committed = self._document.undo_stack.committed
         selected = committed.get_nozzle(self.selected_id)
         mirror_images = self._find_mirror_images(selected, committed) if selected else []
         if not mirror_images or selected in mirror_images:  # A nozzle on the axis is its own mirror image.
@@ -123,12 +121,7 @@ class LayoutCommands:
 
     def revert_edit(self) -> None:
         """Discard the edit that is in progress."""
-        self.set_draft(self._get_committed_draft())
-
-    def _get_committed_draft(self) -> LayoutDraft:
-        draft = self._document.undo_stack.committed
-        assert isinstance(draft, LayoutDraft)
-        return draft
+        self.set_draft(self._document.undo_stack.committed)
 
     def _insert_nozzle(self, index: int, nozzle: NozzleDraft) -> None:
         nozzles = self.draft.nozzles

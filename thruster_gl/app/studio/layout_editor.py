@@ -65,6 +65,9 @@ class LayoutEditor:
         self._commands.bounds_center = self._scene.bounds_center
         self._scene.update(dt, flight_input)
 
+    def create_preview_spec(self) -> None:
+        """Return None, because a layout cannot be exported."""
+
     def show_preview(self, size: Size) -> None:
         """Show the preview at the ImGui cursor, and handle the mouse over it."""
         scene = self._scene

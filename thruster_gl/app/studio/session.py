@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from thruster_gl.app.studio.assets import (
     IMAGE_SUFFIXES,
@@ -17,7 +17,8 @@ from thruster_gl.app.studio.assets import (
 )
 from thruster_gl.app.studio.document import TOML_SUFFIX, Document, validate_save_path
 from thruster_gl.app.studio.layout_draft import LayoutDraft
-from thruster_gl.app.studio.style_draft import DEFAULT_DRAFT, STYLE_CLASSES, StyleDraft
+from thruster_gl.app.studio.style_draft import DEFAULT_DRAFT, StyleDraft
+from thruster_gl.config.base import STYLE_CLASSES
 from thruster_gl.core.validation import format_suggestion, make_value_error
 
 type Action = Callable[[], object]
@@ -64,7 +65,7 @@ class FileRequest(NamedTuple):
         return bool(self.default_name)
 
 
-def open_document(name_or_path: str | None) -> Document:
+def open_document(name_or_path: str | None) -> Document[Any]:
     """Create the document for a preset name, a `.toml` file, an image, a `:resources:` name or None."""
     if name_or_path is None:
         return Document(DEFAULT_DRAFT)
@@ -88,12 +89,11 @@ def _validate_image(path: Path) -> str | Path:
     return image
 
 
-def _open_layout_for_image(image: str | Path) -> Document:
+def _open_layout_for_image(image: str | Path) -> Document[LayoutDraft]:
     """Open the layout with the image's stem: beside it or, for a resource, in the working directory."""
     layout_path = (image if isinstance(image, Path) else Path(Path(image).name)).with_suffix(TOML_SUFFIX)
     document = Document.open(layout_path, LayoutDraft(image))
     draft = document.draft
-    assert isinstance(draft, LayoutDraft)
     if (draft.image or find_sibling_image(layout_path)) != image and not document.parse_error:
         document.undo_stack.push(replace(draft, image=image))
     return document
@@ -108,7 +108,7 @@ class Session:
         should_quit: Whether the user has confirmed that the studio may exit.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document[Any]) -> None:
         self.document = document
         self.file_request: FileRequest | None = None
         self.should_quit = False
@@ -127,14 +127,14 @@ class Session:
                     for draft in document.candidate_drafts
                 },
             )
-        if document.conflicting_keys:
+        if document.has_conflict:
             return Prompt(
                 "File changed on disk",
-                f"{document.name} was changed by another program. These keys conflict with your unsaved "
-                f"changes: {', '.join(sorted(document.conflicting_keys))}.",
+                f"{document.name} was changed by another program, and you have unsaved changes. "
+                "Whichever version you choose, Undo restores the other.",
                 {
-                    "Keep my values": partial(document.resolve_conflicts, keep_local=True),
-                    "Use the file's values": partial(document.resolve_conflicts, keep_local=False),
+                    "Keep my changes": partial(document.resolve_conflict, should_reload=False),
+                    "Reload": partial(document.resolve_conflict, should_reload=True),
                 },
             )
         return self._command_prompt
@@ -153,7 +153,6 @@ class Session:
     def change_base(self, preset: StyleDraft) -> None:
         """Change the base preset of the open style. If it has overrides, ask whether to keep them."""
         draft = self.document.draft
-        assert isinstance(draft, StyleDraft)
         push_draft = self.document.undo_stack.push
         if not draft.overrides:
             push_draft(preset)
@@ -172,7 +171,7 @@ class Session:
 
         def replace_document() -> None:
             path = self.document.path
-            is_new_style = self.document.is_new and isinstance(self.document.draft, StyleDraft)
+            is_new_style = self.document.is_new and self.document.draft.kind != LayoutDraft.kind
             if path and is_new_style and path.parent.is_dir():
                 self.document = Document.open(path, preset)
                 self.document.undo_stack.push(preset)  # An empty file loads as the default preset.
@@ -183,15 +182,11 @@ class Session:
 
     def open_file(self, images_only: bool = False) -> None:
         """Replace the document with a file that the user selects. An image opens its nozzle layout."""
-
-        def request_path() -> None:
-            if images_only:
-                self.file_request = FileRequest("Select the ship's image", IMAGE_SUFFIXES, self._open_path)
-            else:
-                title = "Open a style, a nozzle layout or a ship's image"
-                self.file_request = FileRequest(title, (TOML_SUFFIX, *IMAGE_SUFFIXES), self._open_path)
-
-        self._confirm_close(request_path)
+        request = FileRequest("Select the ship's image", IMAGE_SUFFIXES, self._open_path)
+        if not images_only:
+            title = "Open a style, a nozzle layout or a ship's image"
+            request = FileRequest(title, (TOML_SUFFIX, *IMAGE_SUFFIXES), self._open_path)
+        self._confirm_close(partial(setattr, self, "file_request", request))
 
     def request_image(self, title: str, on_select: Callable[[str | Path], object]) -> None:
         """Let the user select an image. If it loads, `on_select` receives its path or `:resources:` name."""
@@ -208,14 +203,10 @@ class Session:
 
     def request_quit(self) -> None:
         """Set `should_quit` once the user has saved or discarded any unsaved changes."""
-
-        def set_should_quit() -> None:
-            self.should_quit = True
-
-        self._confirm_close(set_should_quit)
+        self._confirm_close(partial(setattr, self, "should_quit", True))
 
     def save_file(self, on_saved: Action = do_nothing, confirmed_error: str | None = None) -> None:
-        """Save the document to its own file, after merging any external change.
+        """Save the document to its own file, unless an external change needs a decision first.
 
         Args:
             on_saved: Called after a successful save.
@@ -237,7 +228,7 @@ class Session:
                     "Overwrite": partial(self.save_file, on_saved, document.parse_error),
                 },
             )
-        elif document.conflicting_keys or document.candidate_drafts:
+        elif document.has_conflict or document.candidate_drafts:
             # The document's own prompt takes priority, so this one appears after it.
             choices: dict[str, Action] = {"Save": partial(self.save_file, on_saved)}
             self.show_prompt("Save now?", f"{document.name} has not been saved yet.", choices)

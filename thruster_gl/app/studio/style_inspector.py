@@ -6,6 +6,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui, imgui_ctx
 
 from thruster_gl.app.studio import theme, widgets
+from thruster_gl.app.studio.document import Document
 from thruster_gl.app.studio.session import Session
 from thruster_gl.app.studio.slider_scale import SliderScale
 from thruster_gl.app.studio.style_draft import StyleDraft
@@ -28,7 +29,7 @@ class StyleInspector:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._document = session.document
+        self._document: Document[StyleDraft] = session.document
         self._search_text = ""
         self._shows_only_changed = False
         self._help_field_name = ""
@@ -39,7 +40,7 @@ class StyleInspector:
         self._show_base_selector()
         self._show_filters()
         with imgui_ctx.begin_child(
-            f"{self._draft.kind} fields", imgui.ImVec2(0, -em_to_pixels(_HELP_HEIGHT_EM))
+            f"{self._document.draft.kind} fields", imgui.ImVec2(0, -em_to_pixels(_HELP_HEIGHT_EM))
         ):
             sections = self._get_visible_sections()
             for title, field_names in sections.items():
@@ -50,21 +51,8 @@ class StyleInspector:
         with imgui_ctx.begin_child("help"):
             self._show_help()
 
-    @property
-    def _draft(self) -> StyleDraft:
-        draft = self._document.draft
-        assert isinstance(draft, StyleDraft)
-        return draft
-
-    @property
-    def _committed_style(self) -> Style:
-        """The style before the drag or the text input that is in progress."""
-        committed = self._document.undo_stack.committed
-        assert isinstance(committed, StyleDraft)
-        return committed.style
-
     def _show_base_selector(self) -> None:
-        draft = self._draft
+        draft = self._document.draft
         imgui.align_text_to_frame_padding()
         imgui.text(f"Base {draft.kind} preset")
         imgui.same_line(em_to_pixels(_LABEL_WIDTH_EM))
@@ -88,12 +76,12 @@ class StyleInspector:
 
     def _get_visible_sections(self) -> dict[str, list[str]]:
         """Return the names of the fields that pass the filters, by section title."""
-        changed_names = set(self._draft.overrides)
+        changed_names = set(self._document.draft.overrides)
         if imgui.is_any_item_active():  # A slider must not vanish as it passes through the preset's value.
             changed_names.add(self._help_field_name)
         search_terms = self._search_text.lower().split()
         sections: dict[str, list[str]] = {}
-        for name, spec in self._draft.style.get_field_specs().items():
+        for name, spec in self._document.draft.style.get_field_specs().items():
             searchable_text = f"{name} {spec.label} {spec.section} {spec.description}".lower()
             matches_search = all(term in searchable_text for term in search_terms)
             if matches_search and (name in changed_names or not self._shows_only_changed):
@@ -113,7 +101,7 @@ class StyleInspector:
         imgui.spacing()
 
     def _show_field(self, name: str) -> None:
-        draft = self._draft
+        draft = self._document.draft
         old_value = getattr(draft.style, name)
         preset_value = getattr(draft.preset, name)
         label = widgets.Label(draft.style.get_field_specs()[name].label, name, old_value != preset_value)
@@ -122,7 +110,7 @@ class StyleInspector:
         width = imgui.get_content_region_avail().x - button_size[0] - spacing
         with imgui_ctx.begin_group():
             with imgui_ctx.begin_group():
-                value = _edit_field(draft.style, self._committed_style, label, width)
+                value = _edit_field(draft.style, self._document.undo_stack.committed.style, label, width)
             was_edited = imgui.is_item_edited()
             imgui.same_line(width + spacing)
             if old_value == preset_value:
@@ -144,14 +132,16 @@ class StyleInspector:
     def _set_field(self, name: str, value: object) -> None:
         """Apply an uncommitted edit. An invalid value also reverts the valid prefixes typed before it."""
         try:
-            draft = self._draft.replace_fields({name: value})
+            draft = self._document.draft.replace_fields({name: value})
         except ValueError as error:
-            draft = self._draft.replace_fields({name: getattr(self._committed_style, name)})
+            draft = self._document.draft.replace_fields(
+                {name: getattr(self._document.undo_stack.committed.style, name)}
+            )
             self._validation_error = str(error)
         self._document.undo_stack.current = draft
 
     def _show_help(self) -> None:
-        draft = self._draft
+        draft = self._document.draft
         name = self._help_field_name
         imgui.push_text_wrap_pos()
         if spec := draft.style.get_field_specs().get(name):

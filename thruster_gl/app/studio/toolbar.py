@@ -6,12 +6,12 @@ from imgui_bundle.imgui import Key
 
 from thruster_gl.app.preview import PreviewSpec
 from thruster_gl.app.studio import theme
-from thruster_gl.app.studio.document import Document
 from thruster_gl.app.studio.session import Session
 from thruster_gl.app.studio.sheet_exporter import SheetExporter
-from thruster_gl.app.studio.style_draft import STYLE_CLASSES, StyleDraft
+from thruster_gl.app.studio.style_draft import StyleDraft
 from thruster_gl.app.studio.theme import em_to_pixels
 from thruster_gl.app.studio.widgets import CTRL, SHIFT, is_shortcut_pressed, show_button
+from thruster_gl.config.base import STYLE_CLASSES
 
 
 def show_toolbar(session: Session, exporter: SheetExporter, export_spec: PreviewSpec | None) -> None:
@@ -47,7 +47,7 @@ def show_toolbar(session: Session, exporter: SheetExporter, export_spec: Preview
     if is_shortcut_pressed(Key.q, CTRL):
         session.request_quit()
     imgui.same_line(0, em_to_pixels(1.2))
-    _show_document_status(session.document)
+    _show_document_status(session)
     imgui.same_line(0, em_to_pixels(1.2))
     imgui.text_disabled(exporter.status)
 
@@ -85,7 +85,8 @@ def _show_new_menu(session: Session) -> None:
     imgui.end_popup()
 
 
-def _show_document_status(document: Document) -> None:
+def _show_document_status(session: Session) -> None:
+    document = session.document
     imgui.text(document.name)
     if document.path:
         imgui.set_item_tooltip(str(document.path.absolute()))

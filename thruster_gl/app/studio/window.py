@@ -2,12 +2,13 @@
 
 import signal
 import sys
-from typing import Protocol
+from typing import Any, Protocol
 
 from imgui_bundle import hello_imgui, imgui, imgui_ctx, immapp
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle.imgui import Key
 
+from thruster_gl.app.preview import PreviewSpec
 from thruster_gl.app.studio import theme
 from thruster_gl.app.studio.backgrounds import Size
 from thruster_gl.app.studio.dialogs import Dialogs
@@ -46,6 +47,9 @@ class Editor(Protocol):
     def update(self, dt: float) -> None:
         """Handle the keyboard, and advance the preview by `dt` seconds."""
 
+    def create_preview_spec(self) -> PreviewSpec | None:
+        """Return what the Export button writes, or None if the document cannot be exported."""
+
     def show_preview(self, size: Size) -> None:
         """Show the preview at the ImGui cursor."""
 
@@ -59,14 +63,14 @@ class Editor(Protocol):
 class StudioWindow:
     """The application window for one session."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document[Any]) -> None:
         self._session = Session(document)
         self._dialogs = Dialogs(self._session)
         self._viewport: Viewport | None = None  # Created once there is a GL context.
         self._exporter = SheetExporter(self._session)
         self._active_widget_id = 0
         self._editor: Editor | None = None
-        self._editor_key: tuple[Document, str] | None = None
+        self._editor_key: tuple[Document[Any], str] | None = None
         self._controls_height = 0.0  # Measured in the previous frame.
 
     def run(self) -> None:
@@ -82,7 +86,8 @@ class StudioWindow:
         finally:
             document = self._session.document
             if document.has_unsaved_changes and not self._session.should_quit:
-                print(f"Unsaved content of {document.name}:\n{document.format_draft()}", file=sys.stderr)
+                text = document.encode_draft(document.directory).decode(errors="replace")
+                print(f"Unsaved content of {document.name}:\n{text}", file=sys.stderr)
         self._exporter.wait_for_export()
 
     def _create_runner_params(self) -> hello_imgui.RunnerParams:
@@ -124,9 +129,7 @@ class StudioWindow:
         imgui.set_next_window_pos(screen.work_pos)
         imgui.set_next_window_size(screen.work_size)
         with imgui_ctx.begin("studio", None, _FIXED_WINDOW_FLAGS):
-            editor = self._get_editor()
-            export_spec = editor.create_preview_spec() if isinstance(editor, StyleEditor) else None
-            show_toolbar(session, self._exporter, export_spec)
+            show_toolbar(session, self._exporter, self._get_editor().create_preview_spec())
             imgui.spacing()
             editor = self._get_editor()  # A command may have replaced the document.
             editor.update(min(imgui.get_io().delta_time, _MAX_TIME_STEP))
@@ -158,10 +161,8 @@ class StudioWindow:
         document = self._session.document
         key = (document, document.draft.kind)
         if self._editor is None or key != self._editor_key:
-            if isinstance(document.draft, LayoutDraft):
-                self._editor = _create_layout_editor(self._session, self._viewport)
-            else:
-                self._editor = StyleEditor(self._session, self._viewport)
+            create_editor = _create_layout_editor if document.draft.kind == LayoutDraft.kind else StyleEditor
+            self._editor = create_editor(self._session, self._viewport)
             self._editor_key = key
         return self._editor
 
@@ -189,7 +190,7 @@ def _create_layout_editor(session: Session, viewport: Viewport) -> Editor:
     return LayoutEditor(session, viewport)
 
 
-def _get_document_errors(document: Document) -> list[str]:
+def _get_document_errors(document: Document[Any]) -> list[str]:
     if document.parse_error:
         return [
             f"{document.name}: {document.parse_error}",
