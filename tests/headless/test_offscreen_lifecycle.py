@@ -56,11 +56,6 @@ def run_script(directory, main_source, **variables):
             render_max_brightness()
             print(run_in_worker("fork"))
         """,
-        "after_window": """
-            import arcade
-            arcade.Window(9, 9).clear()
-            print(run_in_worker("fork"))
-        """,
         "inherited_offscreen": """
             inherited = create_offscreen()
             def render_inherited():

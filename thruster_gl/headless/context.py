@@ -4,6 +4,7 @@ A thread has only one current context, so on the game's thread it would displace
 """
 
 import ctypes
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -14,13 +15,13 @@ from typing import Any
 
 import moderngl
 
-from thruster_gl.headless.fork_guard import check_driver_process
 from thruster_gl.render.opengl import CONTEXT_ERROR_HINT
 
 type _Job = tuple[Callable[[], object], Future[Any]]
 
 _MAX_EGL_DEVICE_COUNT = 17  # 16 GPUs and the software rasterizer
 _default_context_lock = threading.Lock()
+_driver_pid: int | None = None  # the process that created the first context
 
 if sys.platform == "win32":
     from ctypes import wintypes
@@ -37,7 +38,7 @@ class ContextThread:
     """
 
     def __init__(self) -> None:
-        check_driver_process()
+        _check_driver_process()
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._is_stopped = False
         self._exit_stack = ExitStack()
@@ -51,7 +52,7 @@ class ContextThread:
 
     def call[Result](self, function: Callable[[], Result]) -> Result:
         """Run `function` on the thread, and return its result or raise its exception."""
-        check_driver_process()
+        _check_driver_process()
         if self._is_stopped or sys.is_finalizing():
             raise ValueError("this Offscreen is closed")
         future: Future[Result] = Future()
@@ -139,3 +140,14 @@ def _preserve_default_context() -> Iterator[None]:
             yield
         finally:
             store.default_context = default_context
+
+
+def _check_driver_process() -> None:
+    """Raise `RuntimeError` in a fork of the process that loaded the driver, whose threads it lacks."""
+    global _driver_pid
+    _driver_pid = _driver_pid or os.getpid()
+    if _driver_pid != os.getpid():
+        raise RuntimeError(
+            "OpenGL cannot run in a process that was forked after OpenGL was initialized: "
+            'start workers with multiprocessing.get_context("spawn")'
+        )
