@@ -62,6 +62,15 @@ def test_cut_keeps_screen_position_of_wrapping_target(make_camera, settings, tel
     assert offsets[times > 2.5] == approx(offsets[-1], abs=0.5)
 
 
+@pytest.mark.parametrize(("pan_distance", "expected_offset"), [(300, 300 * math.exp(-0.1)), (4000, 608)])
+def test_cut_during_pan_keeps_screen_position_within_safe_area(make_camera, pan_distance, expected_offset):
+    camera = step_frames(make_camera(target=PointTarget()), 1)
+    camera.target = ship = PointTarget(pan_distance)
+    camera.update(DT)
+    ship.position = (pan_distance + 5000, 0)
+    assert ship.position[0] - step_frames(camera, 1).position[0] == approx(expected_offset)
+
+
 @pytest.mark.parametrize(("zoom", "expected_x"), [(0.5, 700 * -math.expm1(-0.1)), (1, 700)])
 def test_cut_threshold_depends_on_view_size(make_camera, zoom, expected_x):
     ship = PointTarget()

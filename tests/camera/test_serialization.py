@@ -4,6 +4,7 @@ Release 0.2.0 wrote the version 1 samples and `expected.json`. Never regenerate 
 """
 
 import copy
+import importlib.util
 import io
 import json
 import pickle
@@ -84,6 +85,28 @@ def test_version_1_point_loads_without_importing_package():
     version_1_point = b"\x80\x02cthruster_gl.point\nPoint\nK\x01K\x02\x86\x81."
     output = run_python("-c", f"import pickle; print(pickle.loads({version_1_point}))").stdout
     assert output == "Point(x=1, y=2)\n"
+
+
+@pytest.mark.parametrize("name", ["point", "motion", "camera.follow"])
+def test_version_1_module_has_spec(name):
+    assert importlib.util.find_spec(f"thruster_gl.{name}").name == f"thruster_gl.{name}"
+
+
+def test_state_has_keys_of_stored_version_2_sample():
+    class StateRecorder:
+        def __setstate__(self, state):
+            self.state = state
+
+    class RecordingUnpickler(pickle.Unpickler):
+        def find_class(self, module, name):
+            return StateRecorder if name == "Camera" else super().find_class(module, name)
+
+    def get_keys(state):
+        return {key: get_keys(value) for key, value in state.items()} if isinstance(state, dict) else None
+
+    data = (SAMPLE_DIRECTORY / "all_features_v2_protocol5.pickle").read_bytes()
+    stored_state = RecordingUnpickler(io.BytesIO(data)).load().state
+    assert get_keys(pickle.loads(data).__getstate__()) == get_keys(stored_state)
 
 
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))

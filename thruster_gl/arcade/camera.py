@@ -147,7 +147,6 @@ class FixedClockReader:
     """Reports how far `GLOBAL_FIXED_CLOCK`, which drives `on_fixed_update`, advances between updates."""
 
     def __init__(self) -> None:
-        """Start from the current time of both global clocks."""
         self._last_time = GLOBAL_CLOCK.time
         self._last_tick_count = GLOBAL_FIXED_CLOCK.ticks
 
@@ -172,7 +171,6 @@ class UnscaledClock:
     """Derives a frame's real duration from a `dt` that Arcade has multiplied by `GLOBAL_CLOCK.speed`."""
 
     def __init__(self) -> None:
-        """Assume normal speed and 60 frames per second until the first update."""
         self._last_timestamp = 0.0
         self._last_tick_count = GLOBAL_CLOCK.ticks
         self._last_speed = 1.0
@@ -183,32 +181,24 @@ class UnscaledClock:
         """Validate `dt` and `wall_dt`, and supply the default of `wall_dt`. A reversed clock gives 0."""
         speed = GLOBAL_CLOCK.speed
         timestamp = perf_counter()
-        if type(dt) is float and 0 < dt < 1 and wall_dt is None and speed == self._last_speed > 0:
-            wall_dt = self._last_frame_time = dt / speed
+        dt = validate_number("dt", dt)
+        if dt < 0 and (speed < 0 or dt == GLOBAL_CLOCK.delta_time):
+            dt, wall_dt = validate_time_steps(0.0, wall_dt)
+        elif dt < 0 or wall_dt is not None:
+            dt, wall_dt = validate_time_steps(dt, wall_dt)
         else:
-            measured_time = timestamp - (self._last_timestamp or timestamp)
-            dt, wall_dt = self._resolve_irregular_frame(dt, wall_dt, speed, measured_time)
+            wall_dt = self._estimate_frame_time(dt, speed, timestamp - (self._last_timestamp or timestamp))
+            self._last_frame_time = wall_dt or self._last_frame_time
         self._last_timestamp = timestamp
         self._last_tick_count = GLOBAL_CLOCK.ticks
         self._last_speed = speed
         self._last_dt = dt
         return dt, wall_dt
 
-    def _resolve_irregular_frame(
-        self, dt: float, wall_dt: float | None, speed: float, measured_time: float
-    ) -> tuple[float, float]:
-        """Handle an explicit `wall_dt`, invalid input, a pause, a reversed clock or a change of speed."""
-        dt = validate_number("dt", dt)
-        if dt < 0 and (speed < 0 or dt == GLOBAL_CLOCK.delta_time):
-            return validate_time_steps(0.0, wall_dt)
-        if dt < 0 or wall_dt is not None:
-            return validate_time_steps(dt, wall_dt)
-        wall_dt = self._estimate_frame_time(dt, speed, measured_time)
-        self._last_frame_time = wall_dt or self._last_frame_time
-        return dt, wall_dt
-
     def _estimate_frame_time(self, dt: float, speed: float, measured_time: float) -> float:
         """Return `dt` divided by the clock speed that produced it, or `measured_time` if that speed is 0."""
+        if dt and speed == self._last_speed > 0:
+            return dt / speed
         clock_dt = GLOBAL_CLOCK.delta_time
         has_ticked = GLOBAL_CLOCK.ticks != self._last_tick_count
         if has_ticked and not dt:  # the game passes 0 to pause, while the clock keeps running

@@ -16,6 +16,7 @@ from thruster_gl.camera.effects import (
 )
 from thruster_gl.camera.following import TargetFollower
 from thruster_gl.camera.pixel_snap import snap_to_pixels, update_snap_bias
+from thruster_gl.camera.state import CameraState
 from thruster_gl.camera.target_tracker import PositionLike, Target, TargetSample, TargetTracker, get_position
 from thruster_gl.camera.viewport import (
     UNBOUNDED,
@@ -88,7 +89,6 @@ class CameraController:
     )
 
     def __init__(self, seed: int | None) -> None:
-        """Apply the default settings. `seed` seeds the shakes and the rumble."""
         rng = create_rng(seed)
         self._rumble = Rumble(rng.spawn(1)[0])  # a separate stream, so that a rumble changes no shake
         self._shake = ScreenShake(rng)
@@ -314,7 +314,6 @@ class CameraController:
         return None
 
     def _advance(self, dt: float, wall_dt: float) -> None:
-        """Run one update with validated time steps."""
         sample = self._tracker.sample_target()
         if sample:
             self._follow_target(sample, dt)
@@ -330,22 +329,13 @@ class CameraController:
         self._pulse.update(wall_dt)  # last, because the game's easing function may raise
 
     def _follow_target(self, sample: TargetSample, dt: float) -> None:
-        view = self._get_view_rect()
         previous_position, zoom = self._get_transform()
-        position, zoom = self._follower.follow_target(
-            sample, previous_position, zoom, view, self._bounds, dt, self._read_host_time(dt)
-        )
-        self._set_transform(position, zoom)
+        state = CameraState(previous_position, zoom, self._get_view_rect(), self._bounds, sample)
+        self._follower.follow_target(state, dt, self._read_host_time(dt))
+        self._set_transform(state.position, state.zoom)
         if self._pixel_snap:
-            self._snap_bias = update_snap_bias(
-                self._snap_bias,
-                sample,
-                position,
-                position - previous_position,
-                view,
-                zoom,
-                self._get_resolution(),
-            )
+            step = state.position - previous_position
+            self._snap_bias = update_snap_bias(self._snap_bias, state, step, self._get_resolution())
 
     def _get_rendered_transform(self, view: ViewRect, resolution: tuple[int, int]) -> tuple[complex, float]:
         """Return the position and the zoom to draw with, in a viewport of `resolution` pixels."""
@@ -354,9 +344,9 @@ class CameraController:
         position += offset
         zoom *= zoom_factor
         if self._pixel_snap:
-            position += self._snap_bias
+            rolled_view = view.rotate(self.shake_roll)
             position = snap_to_pixels(
-                position, view.rotate(self.shake_roll), zoom, resolution, position_bounds
+                position + self._snap_bias, rolled_view, zoom, resolution, position_bounds
             )
         return position, zoom
 

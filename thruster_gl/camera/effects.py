@@ -61,7 +61,6 @@ class ScreenShake:
     roll: float = 0.0
 
     def __post_init__(self) -> None:
-        """Generate the noise table, unless a saved one was passed."""
         self.noise_table = self.noise_table or self._generate_samples(_NOISE_TABLE_SIZE)
 
     @property

@@ -6,7 +6,8 @@ pixels, because the rasterizer rounds the target separately. A sub-pixel bias ma
 
 import math
 
-from thruster_gl.camera.target_tracker import TargetSample, get_size
+from thruster_gl.camera.state import CameraState
+from thruster_gl.camera.target_tracker import get_size
 from thruster_gl.camera.viewport import Bounds, ViewRect, clamp_to_bounds
 
 _OUT_OF_BOUNDS_PENALTY = 1e4
@@ -16,29 +17,21 @@ _TIE_BREAK = 1e-3  # pixels: a target exactly between two pixels always rounds t
 
 
 def update_snap_bias(
-    bias: complex,
-    sample: TargetSample,
-    position: complex,
-    camera_displacement: complex,
-    view: ViewRect,
-    zoom: float,
-    resolution: tuple[int, int],
+    bias: complex, state: CameraState, step: complex, resolution: tuple[int, int]
 ) -> complex:
-    """Return the next world-space offset to add to the camera's `position` before it is snapped."""
+    """Return the next world-space offset to add before snapping, for a camera that has moved by `step`."""
+    view = state.view
+    sample = state.sample
     if not (view.has_area and min(resolution) > 0):
         return 0j
-    pixel_size, corner = _get_pixel_grid(position, view, zoom, resolution)
+    pixel_size, corner = _get_pixel_grid(state.position, view, state.zoom, resolution)
     offset = sample.positions[0] / view.rotation - corner
     size = get_size(sample.members[0])
     bias /= view.rotation
-    camera_step = camera_displacement / view.rotation
+    step /= view.rotation
     target_step = sample.primary_displacement / view.rotation
-    x = _update_axis_bias(
-        bias.real, offset.real, size.real, camera_step.real, target_step.real, pixel_size.real
-    )
-    y = _update_axis_bias(
-        bias.imag, offset.imag, size.imag, camera_step.imag, target_step.imag, pixel_size.imag
-    )
+    x = _update_axis_bias(bias.real, offset.real, size.real, step.real, target_step.real, pixel_size.real)
+    y = _update_axis_bias(bias.imag, offset.imag, size.imag, step.imag, target_step.imag, pixel_size.imag)
     return complex(x, y) * view.rotation
 
 

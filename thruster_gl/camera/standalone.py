@@ -2,6 +2,7 @@
 
 from thruster_gl.camera import serialization
 from thruster_gl.camera.controller import SETTING_NAMES, CameraController
+from thruster_gl.camera.pickle_migration import migrate_version_1
 from thruster_gl.camera.target_tracker import TargetTracker
 from thruster_gl.camera.viewport import ViewRect
 from thruster_gl.core.datatypes import Point, Vec2Like
@@ -79,32 +80,34 @@ class Camera(CameraController):
 
     def __getstate__(self) -> serialization.State:
         """Return the state as a versioned dict that contains no instance of an internal class."""
-        settings = {name: getattr(Camera, name).fget(self) for name in (*SETTING_NAMES, "size")}
+        settings = [(name, getattr(Camera, name).fget(self)) for name in (*SETTING_NAMES, "size")]
         return {
             "version": serialization.VERSION,
-            "settings": serialization.encode_settings(settings),
-            "shake": serialization.encode_shake(self._shake),
-            "rumble": serialization.encode_rumble(self._rumble),
-            "pulse": serialization.encode_pulse(self._pulse),
+            "settings": {
+                name: tuple(value) if isinstance(value, tuple) else value for name, value in settings
+            },
+            **serialization.encode_components(self._shake, self._rumble, self._pulse, self._follower),
             "tracker": self._tracker.get_state(),
-            "follower": serialization.encode_follower(self._follower),
             "snap_bias": self._snap_bias,
             "subclass_attributes": serialization.get_subclass_attributes(
                 super().__getstate__(), (*Camera.__slots__, *CameraController.__slots__)
             ),
         }
 
-    def __setstate__(self, pickled_state: object) -> None:
+    def __setstate__(self, state: object) -> None:
         """Restore the state that this or an earlier release pickled."""
-        state = serialization.upgrade_state(pickled_state)
+        if not isinstance(state, dict):
+            state = migrate_version_1(serialization.get_subclass_attributes(state, camera_slots=()))
+        elif state.get("version") != serialization.VERSION:
+            raise ValueError(
+                f"the pickled Camera has format version {state.get('version')}, but this release of "
+                f"thruster_gl reads versions up to {serialization.VERSION}: upgrade thruster_gl"
+            )
         CameraController.__init__(self, seed=0)
         for name, value in state["subclass_attributes"].items():
             object.__setattr__(self, name, value)
-        self._shake = serialization.decode_shake(state["shake"])
-        self._rumble = serialization.decode_rumble(state["rumble"])
-        self._pulse = serialization.decode_pulse(state["pulse"])
+        self._shake, self._rumble, self._pulse, self._follower = serialization.decode_components(state)
         self._tracker = TargetTracker.from_state(state["tracker"])
-        self._follower = serialization.decode_follower(state["follower"])
         self._snap_bias = state["snap_bias"]
         for name, value in state["settings"].items():
             getattr(Camera, name).fset(self, value)  # a subclass's override must not run a second time

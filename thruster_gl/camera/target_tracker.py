@@ -3,8 +3,9 @@
 import cmath
 import sys
 import weakref
-from collections.abc import Collection, Iterable
-from typing import NamedTuple, Self, TypedDict, TypeIs, cast
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeIs, cast
 
 from thruster_gl.core.datatypes import HasPosition, Vec2Like
 from thruster_gl.core.validation import is_number, validate_vec2
@@ -15,7 +16,8 @@ type Target = PositionLike | Collection[PositionLike]
 _INTERNAL_REFCOUNT = 2  # the tracker's attribute, and the argument of `sys.getrefcount`
 
 
-class TargetSample(NamedTuple):
+@dataclass(slots=True)
+class TargetSample:
     """The live members of the target in one update.
 
     Attributes:
@@ -40,33 +42,19 @@ class TargetSample(NamedTuple):
     point_reassigned: bool
 
 
-class TrackerState(TypedDict):
-    """A pickled `TargetTracker`. A member is (object, is_point, position, was_in_sprite_list)."""
-
-    target: Target | None
-    is_group: bool
-    members: list[tuple[object, bool, complex | None, bool]]
-    live_count: int
-    last_center: complex | None
-    point_reassigned: bool
-
-
+@dataclass(slots=True)
 class _MemberRecord:
-    """The record of one member, which references it weakly where possible."""
+    """The record of one member.
 
-    __slots__ = ("_strong_reference", "_weak_reference", "is_point", "last_position", "was_in_sprite_list")
+    Attributes:
+        get_object: Returns the member, or None if it was garbage collected.
+        last_position: None if the member is new or killed.
+    """
 
-    def __init__(self, member: object, is_point: bool, allow_weak: bool = True) -> None:
-        is_weak = allow_weak and not is_point and type(member).__weakrefoffset__
-        self.is_point = is_point
-        self._strong_reference = None if is_weak else member
-        self._weak_reference = weakref.ref(member) if is_weak else None
-        self.last_position: complex | None = None  # None if it is new or killed
-        self.was_in_sprite_list = False
-
-    def get_object(self) -> object:
-        """Return the member, or None if it was garbage collected."""
-        return self._strong_reference if self._weak_reference is None else self._weak_reference()
+    get_object: Callable[[], object]
+    is_point: bool
+    last_position: complex | None = None
+    was_in_sprite_list: bool = False
 
     def read_position(self, member: object, skip_killed: bool) -> complex | None:
         """Return the position of `member`. With `skip_killed`, return None if it was killed or removed."""
@@ -79,23 +67,22 @@ class _MemberRecord:
         return get_position(member)
 
 
+@dataclass
 class TargetTracker:
     """Holds the camera's target, and reports its position and displacement in each update."""
 
-    def __init__(self) -> None:
-        """Start without a target."""
-        self._target: Target | None = None
-        self._is_group = False
-        self._records: list[_MemberRecord] = []
-        self._live_count = 0
-        self._last_center: complex | None = None
-        self._point_reassigned = False
+    target: Target | None = None
+    is_group: bool = False
+    records: list[_MemberRecord] = field(default_factory=list)
+    live_count: int = 0
+    last_center: complex | None = None
+    point_reassigned: bool = False
 
     def get_target(self) -> Target | None:
         """Return the assigned target. A group that was released is rebuilt from its remaining members."""
-        if self._target is None and self._is_group:
-            self._target = cast("Target", [member for member, _ in self._get_remaining_members()])
-        return self._target
+        if self.target is None and self.is_group:
+            self.target = cast("Target", [member for member, _ in self._get_remaining_members()])
+        return self.target
 
     def set_target(self, target: Target | None) -> None:
         """Validate and assign the target. Members keep their records, so a game may do so every frame."""
@@ -105,125 +92,112 @@ class TargetTracker:
         else:
             members = self._match_records([] if target is None else [target])
         positions = [record.read_position(member, is_group) for member, record in members]
-        if target is not self._target:
+        if target is not self.target:
             live_positions = [position for position in positions if position is not None]
-            self._last_center = _get_center(live_positions) if live_positions else None
-            self._point_reassigned |= any(record.is_point for _, record in members)
-        self._target = target
-        self._is_group = is_group
-        self._records = [record for _, record in members]
+            self.last_center = _get_center(live_positions) if live_positions else None
+            self.point_reassigned |= any(record.is_point for _, record in members)
+        self.target = target
+        self.is_group = is_group
+        self.records = [record for _, record in members]
 
     def sample_target(self) -> TargetSample | None:
         """Read the current positions. Return None if there is nothing to follow."""
-        if self._target is None and not self._records:
+        if self.target is None and not self.records:
             return None
-        if self._is_group and self._target is not None:
-            members = self._match_records(cast("Iterable[object]", self._target))
+        if self.is_group and self.target is not None:
+            members = self._match_records(cast("Iterable[object]", self.target))
         else:
             members = self._get_remaining_members()
         # Read every position before changing any state, because an invalid position raises.
-        positions = [record.read_position(member, self._is_group) for member, record in members]
-        if self._is_group:
-            self._records = [record for _, record in members]
+        positions = [record.read_position(member, self.is_group) for member, record in members]
+        if self.is_group:
+            self.records = [record for _, record in members]
             self._release_unreferenced_group()
 
         live_members = []
         live_positions = []
-        retained_before = []
-        retained_now = []
-        primary_displacement = None
+        last_positions = []
         for (member, record), position in zip(members, positions, strict=True):
             if position is not None:
                 live_members.append(member)
                 live_positions.append(position)
-                if record.last_position is not None:
-                    retained_before.append(record.last_position)
-                    retained_now.append(position)
-                    if len(live_members) == 1:
-                        primary_displacement = position - record.last_position
+                last_positions.append(record.last_position)
             record.last_position = position
-
-        membership_changed = not self._live_count == len(retained_now) == len(live_members)
-        point_reassigned = self._point_reassigned
-        self._live_count = len(live_members)
-        self._point_reassigned = False
+        retained = [position for position in last_positions if position is not None]
+        membership_changed = not self.live_count == len(retained) == len(live_members)
+        point_reassigned = self.point_reassigned
+        self.live_count = len(live_members)
+        self.point_reassigned = False
         if not live_members:
             return None
 
         center = _get_center(live_positions)
-        if retained_now:
-            retained_center = _get_center(retained_now) if membership_changed else center
-            displacement = retained_center - _get_center(retained_before)
+        if not retained:
+            step = 0j if self.last_center is None else center - self.last_center
+        elif membership_changed:
+            pairs = zip(live_positions, last_positions, strict=True)
+            step = _get_center([position for position, last in pairs if last is not None]) - _get_center(
+                retained
+            )
         else:
-            displacement = 0j if self._last_center is None else center - self._last_center
-        self._last_center = center
+            step = center - _get_center(retained)
+        primary_step = step if last_positions[0] is None else live_positions[0] - last_positions[0]
+        self.last_center = center
         return TargetSample(
             live_members,
             live_positions,
             center,
-            displacement,
-            displacement if primary_displacement is None else primary_displacement,
-            not retained_now,
+            step,
+            primary_step,
+            not retained,
             membership_changed,
             point_reassigned,
         )
 
-    def get_state(self) -> TrackerState:
-        """Return the state for pickling and copying."""
-        return TrackerState(
-            target=self._target,
-            is_group=self._is_group,
-            members=[
-                (member, record.is_point, record.last_position, record.was_in_sprite_list)
-                for member, record in self._get_remaining_members()
-            ],
-            live_count=self._live_count,
-            last_center=self._last_center,
-            point_reassigned=self._point_reassigned,
-        )
+    def get_state(self) -> dict[str, Any]:
+        """Return the fields for pickling and copying, with `records` replaced by `members`."""
+        state = {name: value for name, value in vars(self).items() if name != "records"}
+        state["members"] = [
+            (member, record.is_point, record.last_position, record.was_in_sprite_list)
+            for member, record in self._get_remaining_members()
+        ]
+        return state
 
     @classmethod
-    def from_state(cls, state: TrackerState) -> Self:
+    def from_state(cls, state: dict[str, Any]) -> Self:
         """Create a tracker from the result of `get_state`.
 
         The members are referenced strongly, because nothing else may reference a copied member. They are not
         read, because one that refers to the camera is still incomplete while the camera is unpickled.
         """
-        tracker = cls()
-        tracker._target = state["target"]
-        tracker._is_group = state["is_group"]
-        tracker._live_count = state["live_count"]
-        tracker._last_center = state["last_center"]
-        tracker._point_reassigned = state["point_reassigned"]
-        for member, is_point, last_position, was_in_sprite_list in state["members"]:
-            record = _MemberRecord(member, is_point, allow_weak=False)
-            record.last_position = last_position
-            record.was_in_sprite_list = was_in_sprite_list
-            tracker._records.append(record)
-        return tracker
+        records = [_MemberRecord(_make_strong_reference(member), *rest) for member, *rest in state["members"]]
+        return cls(records=records, **{name: value for name, value in state.items() if name != "members"})
 
     def _get_remaining_members(self) -> list[tuple[object, _MemberRecord]]:
         """Return each member that was not garbage collected, with its record."""
-        return [(member, record) for record in self._records if (member := record.get_object()) is not None]
+        return [(member, record) for record in self.records if (member := record.get_object()) is not None]
 
     def _match_records(self, members: Iterable[object]) -> list[tuple[object, _MemberRecord]]:
         """Pair each member with its record, or a new one. Objects match by identity, and points by order."""
-        record_by_id = {id(record.get_object()): record for record in self._records if not record.is_point}
-        point_records = (record for record in self._records if record.is_point)
+        record_by_id = {id(record.get_object()): record for record in self.records if not record.is_point}
+        point_records = (record for record in self.records if record.is_point)
         matches = []
         for member in members:
             record = record_by_id.get(id(member))
             if record is None or member is None:  # None is also the value of a collected member
-                record = _MemberRecord(member, is_point=_is_point(member))
-                if record.is_point:
+                is_point = _is_point(member)
+                is_weak = type(member).__weakrefoffset__ and not is_point
+                reference = weakref.ref(member) if is_weak else _make_strong_reference(member)
+                record = _MemberRecord(reference, is_point)
+                if is_point:
                     record.last_position = next(point_records, record).last_position
             matches.append((member, record))
         return matches
 
     def _release_unreferenced_group(self) -> None:
         """Drop a builtin container that only the tracker references, so that it keeps no member alive."""
-        if type(self._target) in (list, tuple, set) and sys.getrefcount(self._target) <= _INTERNAL_REFCOUNT:
-            self._target = None
+        if type(self.target) in (list, tuple, set) and sys.getrefcount(self.target) <= _INTERNAL_REFCOUNT:
+            self.target = None
 
 
 def get_position(source: object, name: str = "target") -> complex:
@@ -241,6 +215,10 @@ def get_size(member: object) -> complex:
     except TypeError:
         return 0j
     return size if cmath.isfinite(size) else 0j
+
+
+def _make_strong_reference(member: object) -> Callable[[], object]:
+    return lambda: member
 
 
 def _is_point(target: object) -> bool:

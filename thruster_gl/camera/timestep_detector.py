@@ -11,7 +11,6 @@ _TICK_MARGIN = 1.25  # periods: a target that has not moved for this long has st
 _MAX_DRIFT = 1.5  # periods: how far the estimated time may diverge from the sum of `dt`
 _DRIFT_RETENTION = 0.95  # per step
 _MAX_AVERAGED_TICKS = 240
-_MIN_RESTART_PERIOD = 0.01  # seconds; a shorter one means that the target moves in every frame
 
 
 @dataclass(slots=True)
@@ -85,6 +84,5 @@ class FixedTimestepDetector:
             self.period += error / self.averaged_ticks
         else:
             self.period = interval / tick_count
-            self.is_ticking &= self.period > _MIN_RESTART_PERIOD
             self.averaged_ticks = 1
             self.drift = 0.0

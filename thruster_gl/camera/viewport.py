@@ -103,11 +103,7 @@ def get_min_zooms(
 ) -> tuple[float, float]:
     """Return, for the x and the y axis, the smallest zoom at which the view fits inside `bounds`.
 
-    Args:
-        bounds: The level bounds.
-        view: The view rectangle.
-        max_roll: The view must fit under any additional rotation up to this, in degrees.
-        clearance: The distance that the view must be able to move, in world units.
+    It must fit under an additional rotation of up to `max_roll` degrees, and move by `clearance` world units.
     """
     half_extent = view.get_world_half_extent(1)
     half_width = half_extent.real
@@ -135,11 +131,6 @@ def clamp_to_bounds(point: complex, bounds: Bounds) -> complex:
 def clamp_view_to_bounds(position: complex, bounds: Bounds | None, view: ViewRect, zoom: float) -> complex:
     """Return the camera position closest to `position` that keeps the view inside optional `bounds`."""
     return clamp_to_bounds(position, get_position_bounds(bounds, view, zoom)) if bounds else position
-
-
-def ease_toward_bounds(position: complex, displacement: complex, bounds: Bounds, fraction: float) -> complex:
-    """Return `displacement`, limited to `fraction` of the distance from `position` to each edge."""
-    return fraction * (clamp_to_bounds(position + displacement / fraction, bounds) - position)
 
 
 def reflect_into_bounds(point: complex, bounds: Bounds) -> complex:
