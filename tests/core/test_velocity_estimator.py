@@ -8,7 +8,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from thruster_gl.core.velocity_estimator import VelocityEstimatorTable, reset_estimate, update_estimate
+from thruster_gl.core.velocity_estimator import (
+    MotionState,
+    VelocityEstimatorTable,
+    reset_estimate,
+    update_estimate,
+)
 
 
 class Sample(NamedTuple):
@@ -25,11 +30,11 @@ def sample_path(path, seconds, frame_rate=60, threshold=10, start=0.0):
     samples = []
     for frame in range(1, round(seconds * frame_rate) + 1):
         time = frame / frame_rate
-        previous_count = table.teleport_count[index]
         update_estimate(table, index, complex(path(time)), 1 / frame_rate, time, 0j, ops)
-        samples.append(
-            Sample(time, table.estimated_velocity[index], table.teleport_count[index] > previous_count)
+        is_teleport = (
+            table.motion_state[index] & MotionState.UNDECIDED and table.long_step_time[index] == time
         )
+        samples.append(Sample(time, table.estimated_velocity[index], bool(is_teleport)))
     return [sample for sample in samples if sample.time > start]
 
 
@@ -101,6 +106,15 @@ def test_only_screen_wraps_are_teleports(seed):
     for sample in sample_path(lambda time: speed * time % 600, 4, frame_rate, start=0.6):
         assert sample.is_teleport == (speed * sample.time % 600 < speed / frame_rate)
         assert sample.velocity == approx(speed, rel=0.02)
+
+
+def test_teleports_with_motion_between_them_are_not_one_motion():
+    def get_position(time):
+        return 900 * time + 200 * (time > 1) + 200 * (time > 1.09)
+
+    samples = sample_path(get_position, 2, threshold=20, start=0.7)
+    assert count_teleports(samples) == 2
+    assert max(abs(sample.velocity - 900) for sample in samples) < 5
 
 
 def test_wraps_at_corner_in_consecutive_frames_are_teleports():

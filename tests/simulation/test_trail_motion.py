@@ -103,6 +103,37 @@ def test_nose_first_trail_is_not_thrown_by_a_sudden_turn(moderngl_renderer, turn
     assert_images_close(render_trail(NO_FLAME), render_trail(None), tolerance=0.01)
 
 
+def trace_centerline(image, start, step_length=8):
+    """Return points along the brightest ridge of `image`, as x + yj in pixels, from `start` to the left."""
+    points = [start + step_length, start]
+    turns = np.exp(1j * np.linspace(-1.2, 1.2, 241))
+    while True:
+        candidates = points[-1] + (points[-1] - points[-2]) * turns
+        weights = image[candidates.imag.astype(int), candidates.real.astype(int), 0].astype(float)
+        if weights.max() < 60:
+            return np.array(points[2:])
+        step = candidates @ weights / weights.sum() - points[-1]
+        points.append(points[-1] + step * (step_length / abs(step)))
+
+
+def test_trail_of_spinning_ship_is_a_smooth_spiral(moderngl_renderer):
+    flames, thruster = create_trail_thruster(replace_style(JET_TRAIL, fade=0.1, width=(0.4, 0.4)))
+    for time in np.arange(-90, 1) * DT:
+        thruster.position = (150 * time, 0)
+        thruster.heading = 0.6 + 4 * time
+        flames.update(DT)
+    steps = np.diff(trace_centerline(moderngl_renderer.render_image(flames, size=(800, 800)), 400 + 400j))
+    turn_angles = np.angle(steps[1:] / steps[:-1])
+    assert len(turn_angles) > 45
+    assert turn_angles.max() < 0.4  # no corners
+    assert turn_angles[-30:].min() > -0.1  # the outer arc turns only one way
+
+
+def test_speed_far_below_the_drift_does_not_lengthen_trail(moderngl_renderer):
+    flames = fly_nose_up(JET_TRAIL, lambda time: -11j * time)
+    assert get_lit_bounds(moderngl_renderer.render_image(flames))[1] == approx(120 - 40 + 11, abs=2)
+
+
 @pytest.mark.parametrize("tick_rate", [30, 50, 60])
 def test_vacuum_trail_is_straight_with_fixed_timestep(moderngl_renderer, tick_rate):
     vacuum_trail = replace_style(JET_TRAIL, drift=110, velocity_inheritance=1)

@@ -9,10 +9,11 @@ fast shot looks like a teleport, so the next step can still confirm it as motion
 """
 
 import math
+from enum import IntEnum
 
 import numpy as np
 
-from thruster_gl.core.datatypes import VectorArray
+from thruster_gl.core.datatypes import IntArray, VectorArray
 from thruster_gl.core.ops import EPSILON, BatchIndex, MathOps
 from thruster_gl.core.table import Table, column
 
@@ -31,6 +32,14 @@ _MAX_TURN = 1.9
 _MAX_LINEAR_STEP = 64  # in teleport thresholds; longer steps count as motion only if there are three
 
 
+class MotionState(IntEnum):
+    """How a point reached its position in the latest update. The values are bit flags."""
+
+    CONTINUOUS = 0
+    UNDECIDED = 1  # by a long step that the next step may confirm as motion
+    TELEPORTED = 2  # its previous position was the destination of a teleport. It may also be UNDECIDED again
+
+
 class VelocityEstimatorTable(Table):
     """The state of one estimate per row."""
 
@@ -39,6 +48,7 @@ class VelocityEstimatorTable(Table):
     step = column(np.complex64)  # the filters' input in the current update
     first_stage_velocity = column(np.complex64)
     estimated_velocity = column(np.complex64)
+    motion_state = column(np.int8)  # a `MotionState`
 
     # The most recent long step
     long_step = column(np.complex128)
@@ -46,8 +56,6 @@ class VelocityEstimatorTable(Table):
     long_step_time = column(np.float64)
     long_step_is_teleport = column(np.bool_)
     long_step_is_similar = column(np.bool_)  # to the one before it
-
-    teleport_count = column(np.int64)  # decreases again when a teleport is confirmed as motion
 
 
 def reset_estimate(
@@ -61,7 +69,7 @@ def reset_estimate(
     table.first_stage_velocity[index] = velocity
     table.estimated_velocity[index] = velocity
     table.long_step_time[index] = -math.inf
-    table.teleport_count[index] = 0
+    table.motion_state[index] = MotionState.CONTINUOUS
 
 
 def update_estimate(
@@ -79,6 +87,13 @@ def update_estimate(
     """
     step = ops.to_complex64(position - table.last_position[index])
     table.last_position[index] = position
+    if ops.any(was_interrupted := table.motion_state[index] != 0):
+        # An undecided step becomes a teleport at the timeout, or at the next step unless that confirms it.
+        for view, row, row_ops in table.iter_batches(ops.select_rows(index, was_interrupted)):
+            is_waiting = view.last_position[row] == view.long_step_end[row]
+            is_waiting &= time - view.long_step_time[row] < MAX_CONFIRMATION_TIME
+            state: IntArray = row_ops.where(is_waiting, MotionState.UNDECIDED, MotionState.TELEPORTED)
+            view.motion_state[row] = state * (view.motion_state[row] & MotionState.UNDECIDED)
     if ops.any(is_long := abs(step) > table.teleport_threshold[index]):
         table.step[index] = step
         for long_table, long_index, long_ops in table.iter_batches(ops.select_rows(index, is_long)):
@@ -104,7 +119,7 @@ def _classify_long_steps(
     origin_shift: complex,
     ops: MathOps,
 ) -> None:
-    """Count the teleports, and replace each one's `step` with the step that the velocity predicts."""
+    """Mark the teleports as undecided, and replace each one's `step` with the predicted step."""
     position = table.last_position[index]
     velocity: VectorArray = table.estimated_velocity[index]
     step: VectorArray = table.step[index]
@@ -134,10 +149,10 @@ def _classify_long_steps(
             first_stage = ops.where(is_confirmed, velocity, table.first_stage_velocity[index])
             table.first_stage_velocity[index] = first_stage
             table.estimated_velocity[index] = velocity
-            table.teleport_count[index] -= is_confirmed
+            table.motion_state[index] *= ops.logical_not(is_confirmed)
 
     table.step[index] = ops.where(is_teleport, velocity * dt, step)
-    table.teleport_count[index] += is_teleport
+    table.motion_state[index] |= is_teleport * MotionState.UNDECIDED
     table.long_step[index] = step
     table.long_step_end[index] = position
     table.long_step_time[index] = time

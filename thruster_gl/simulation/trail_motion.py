@@ -15,14 +15,14 @@ from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core.datatypes import BoolArray, FloatArray, VectorArray
 from thruster_gl.core.ops import EPSILON, BatchIndex, MathOps
 from thruster_gl.simulation.environment import Environment
-from thruster_gl.simulation.trail_segments import ActiveSegmentTable
+from thruster_gl.simulation.trail_segments import ActiveSegmentTable, RibbonState
 
 _PATH_TIME_CONSTANT = 0.08  # seconds
-_MAX_SEGMENT_SWING = 0.1  # radians by which the exhaust of a slipping ship may turn within a segment
+_MAX_SEGMENT_YAW = 0.1  # radians by which the exhaust of a slipping ship may turn within a segment
 _SETTLING_TIME = 0.15  # seconds: the terminal velocity of smoke is gravity times this
 _MIN_SLIP = 0.2  # the sine of the largest angle between the nose and the path that is nose-first flight
 _FULL_SLIP = 0.55
-_SLIP_RELEASE_TIME = 0.8  # seconds of nose-first flight until the slip weight has fallen to 0
+_SLIP_RELEASE_TIME = 0.8  # seconds of nose-first flight until the sideslip factor has fallen to 0
 _JITTER_FRACTION = 0.3  # of the style's drift: this much of the ship's speed is ignored
 _JET_GAIN = 1.7  # the extra speed along the flame, as a multiple of the ship's backward and sideways speed
 
@@ -31,7 +31,7 @@ class EmissionSettings(NamedTuple):
     """What the velocity of a new point depends on, apart from the nozzle's path."""
 
     style: TrailStyle
-    is_jet: BoolArray | bool  # whether there is a flame and a drift; if not, a trail only marks the path
+    has_exhaust: BoolArray | bool  # whether there is a flame and a drift; if not, a trail only marks the path
     unit: float
     air_velocity: VectorArray | complex
 
@@ -43,34 +43,34 @@ def get_air_velocity(environment: Environment, style: TrailStyle) -> VectorArray
     return environment.wind_velocity + environment.gravity * _SETTLING_TIME * style.gravity_scale
 
 
-def update_slip_weight(
+def update_sideslip_factor(
     active: ActiveSegmentTable,
     index: BatchIndex,
     position: VectorArray,
     direction: VectorArray,
-    is_jet: BoolArray | bool,
+    has_exhaust: BoolArray | bool,
     ops: MathOps,
 ) -> None:
-    """Update `slip_weight` from the nozzle's step to `position`, and its exhaust `direction` there.
+    """Update `sideslip_factor` from the nozzle's step to `position`, and its exhaust `direction` there.
 
     A single step has no lag, so a ship that turns as its path does has no slip, however sharp the turn. The
-    weight falls slowly, so that a spinning ship's trail has no kink where the nose passes its direction of
+    factor falls slowly, so that a spinning ship's trail has no kink where the nose passes its direction of
     travel.
     """
     step = ops.to_complex64(position - active.start_position[index]) - active.displacement[index]
     release = (active.new_time[index] - active.old_time[index]) / _SLIP_RELEASE_TIME
-    held_weight = active.slip_weight[index] - ops.where(step == 0, 0.0, release)
-    weight = ops.maximum(_get_slip_weight(step, direction, ops), held_weight) * is_jet
-    active.slip_weight[index] = weight
+    held_factor = active.sideslip_factor[index] - ops.where(step == 0, 0.0, release)
+    factor = ops.maximum(_get_sideslip_factor(step, direction, ops), held_factor) * has_exhaust
+    active.sideslip_factor[index] = factor
     # The turn angle was estimated for ends that move in parallel.
-    swing = abs(active.new_direction[index] - active.old_direction[index]) * weight
-    active.turn_angle[index] *= ops.maximum(1 - 2 * swing / _MAX_SEGMENT_SWING, 0.0)
+    yaw = abs(active.new_direction[index] - active.old_direction[index]) * factor
+    active.turn_angle[index] *= ops.maximum(1 - 2 * yaw / _MAX_SEGMENT_YAW, 0.0)
 
 
-def mark_swinging_segments(active: ActiveSegmentTable, index: BatchIndex) -> None:
+def split_segments_on_yaw(active: ActiveSegmentTable, index: BatchIndex) -> None:
     """Mark as full the segments of slipping ships that have turned, because their ends will diverge."""
-    swing = abs(active.new_direction[index] - active.old_direction[index]) * active.slip_weight[index]
-    active.is_full[index] |= swing > _MAX_SEGMENT_SWING
+    yaw = abs(active.new_direction[index] - active.old_direction[index]) * active.sideslip_factor[index]
+    active.is_full[index] |= yaw > _MAX_SEGMENT_YAW
 
 
 def finish_segment(
@@ -102,19 +102,20 @@ def update_first_point(
     duration = active.new_time[index] - active.old_time[index]
     step = active.displacement[index]
     direction = active.old_direction[index]
-    active.slip_weight[index] = (
-        _get_slip_weight(step, direction + active.new_direction[index], ops) * settings.is_jet
+    active.sideslip_factor[index] = (
+        _get_sideslip_factor(step, direction + active.new_direction[index], ops) * settings.has_exhaust
     )
     drift, impulse = _get_point_velocity(active, index, step / (duration + 1e-9), direction, settings, ops)
     active.old_drift[index] = drift
     active.new_drift[index] = drift
     active.old_impulse[index] = impulse
     active.new_impulse[index] = impulse
-    depends_on_velocity = active.slip_weight[index] + settings.style.velocity_inheritance > 0
-    active.is_first_point_pending[index] = depends_on_velocity | (step == 0)
+    depends_on_velocity = active.sideslip_factor[index] + settings.style.velocity_inheritance > 0
+    is_starting = depends_on_velocity | (step == 0)
+    active.state[index] = ops.where(is_starting, RibbonState.STARTING, RibbonState.EXTENDING)
 
 
-def _get_slip_weight(step: VectorArray, direction: VectorArray, ops: MathOps) -> FloatArray:
+def _get_sideslip_factor(step: VectorArray, direction: VectorArray, ops: MathOps) -> FloatArray:
     """Return 0 if `step` is opposite to the exhaust `direction`, and 1 if it is sideways or along it."""
     alignment = step * direction.conjugate()
     slip = (abs(alignment.imag) + ops.maximum(alignment.real, 0.0)) / (abs(alignment) + EPSILON)
@@ -134,18 +135,18 @@ def _get_point_velocity(
     inherited_velocity = velocity * style.velocity_inheritance
     velocity = velocity - inherited_velocity
     speed = abs(velocity)
-    slip_weight = active.slip_weight[index]
+    sideslip_factor = active.sideslip_factor[index]
     impulse: VectorArray | complex = -settings.air_velocity
     backward_speed: FloatArray | float = 0.0
     separation_speed = speed  # at which the ship leaves its trail behind
-    if ops.any(slip_weight > 0):
+    if ops.any(sideslip_factor > 0):
         jitter_speed = _JITTER_FRACTION * style.drift * settings.unit
         significant_fraction = ops.maximum(speed - jitter_speed, 0.0) / (speed + EPSILON)
-        slip_velocity = velocity * direction.conjugate() * (slip_weight * significant_fraction)
+        slip_velocity = velocity * direction.conjugate() * (sideslip_factor * significant_fraction)
         backward_speed = ops.maximum(slip_velocity.real, 0.0)
         jet_speed = _JET_GAIN * abs(ops.make_vector(backward_speed, slip_velocity.imag))
         impulse = impulse + direction * ops.make_vector(jet_speed, slip_velocity.imag)
-        separation_speed = speed * (1 - slip_weight) + backward_speed - slip_velocity.real
+        separation_speed = speed * (1 - sideslip_factor) + backward_speed - slip_velocity.real
 
     exhaust_speed = get_exhaust_speed(style, active.new_radius[index], separation_speed, settings.unit, ops)
     return direction * (exhaust_speed + backward_speed) + inherited_velocity, impulse

@@ -8,12 +8,14 @@ Each update extends the active segment to the nozzle. When it is committed, the 
 end.
 """
 
+from enum import IntEnum
+
 import numpy as np
 
 from thruster_gl.config.flame import NOISE_PERIOD
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core.datatypes import FloatArray, VectorArray
-from thruster_gl.core.ops import EPSILON, BatchIndex, MathOps
+from thruster_gl.core.ops import EPSILON, BatchIndex, Floats, MathOps
 from thruster_gl.core.table import Table, column
 from thruster_gl.simulation.flames import RGB_MASK, ThrusterTable
 
@@ -26,6 +28,14 @@ _REVERSAL_ANGLE = 2.2  # radians between two chords: more is a bounce, which is 
 _MAX_TURN_INCREASE = 1.0  # radians by which a segment may turn more than the previous one
 _MAX_SEGMENT_TURN = 0.33  # radians
 _TANGENT_CONTINUITY_WEIGHT = 0.55  # see `_estimate_turn_angle`
+
+
+class RibbonState(IntEnum):
+    """The state of a thruster's current ribbon."""
+
+    EXTENDING = 0
+    STARTING = 1  # the velocity of its first point may still change
+    ENDED = 2  # the next ribbon starts at `old_position`
 
 
 class SegmentTable(Table):
@@ -54,10 +64,8 @@ class ActiveSegmentTable(SegmentTable):
     """Each thruster's active segment, in the same row as the thruster."""
 
     old_position = column(np.complex128)
-    next_position = column(np.complex128)  # where the current update extends the segment to
-    next_time = column(np.float32)
-    is_restarting = column(np.bool_)  # whether the ribbon has ended, and the next has not started
-    handled_teleport_count = column(np.int64)
+    nozzle_position = column(np.complex128)  # in the previous update
+    state = column(np.int8)  # a `RibbonState`
     segment_vector = column(np.complex64)  # from the old end, which has drifted, to the new end
     segment_length = column(np.float32)
     is_full = column(np.bool_)  # whether it is long or curved enough to commit
@@ -73,8 +81,7 @@ class ActiveSegmentTable(SegmentTable):
     new_direction = column(np.complex64)
     path_vector = column(np.complex64)  # decaying sums over the previous segments
     path_time = column(np.float32)
-    is_first_point_pending = column(np.bool_)  # whether the old end's velocity may still change
-    slip_weight = column(np.float32)  # 0 in nose-first flight, and 1 in sideways or backward flight
+    sideslip_factor = column(np.float32)  # 0 in nose-first flight, and 1 in sideways or backward flight
 
     # Derived from the thruster by `copy_thruster_settings`
     radius = column(np.float32)
@@ -101,21 +108,24 @@ def copy_thruster_settings(
 def extend_active_segment(
     active: ActiveSegmentTable,
     index: BatchIndex,
+    position: VectorArray,
     direction: VectorArray,
+    time: Floats,
     ops: MathOps,
 ) -> None:
-    """Move the new end to `next_position`, which emits a point along `direction` at `next_time`."""
-    time = active.next_time[index]
+    """Move the new end to `position`, which emits a point along `direction` at `time`."""
     max_length = active.max_length[index]
-    chord = ops.to_complex64(active.next_position[index] - active.old_position[index])
+    chord = ops.to_complex64(position - active.old_position[index])
     # A very short chord is followed only in part, so that a ship that jitters leaves a straight trail.
     chord = chord * ops.minimum(7 * abs(chord) / max_length, 1)
     active.chord[index] = chord
-    displacement = ops.to_complex64(active.next_position[index] - active.start_position[index])
-    time_step = time - active.new_time[index]
+    displacement = ops.to_complex64(position - active.start_position[index])
+    previous_time = ops.to_float32(active.new_time[index])
+    active.new_time[index] = time
+    time = active.new_time[index]
+    time_step = time - previous_time
     active.displacement_integral[index] += (active.displacement[index] + displacement) * (time_step / 2)
     active.displacement[index] = displacement
-    active.new_time[index] = time
     active.new_direction[index] = direction
     active.new_radius[index] = active.radius[index]
     active.new_color[index] = active.color[index]
@@ -167,6 +177,7 @@ def start_next_segment(
     active.previous_length[index] = active.segment_length[index]
     active.previous_turn_angle[index] = active.turn_angle[index]
     active.joints[index] = OLD_END_JOINT
+    active.state[index] = RibbonState.EXTENDING
     _collapse_segment(active, index, active.old_position[index] + active.chord[index], ops)
 
 
@@ -178,14 +189,15 @@ def end_ribbon(
     active.previous_length[index] = 0
     active.previous_turn_angle[index] = 0
     active.joints[index] = 0
+    active.state[index] = RibbonState.ENDED
     active.new_time[index] = time
     active.new_color[index] = 0
-    active.is_restarting[index] = True
+    active.nozzle_position[index] = position
     active.start_position[index] = position
     active.displacement[index] = 0
     active.displacement_integral[index] = 0
     active.path_vector[index] = 0
-    active.slip_weight[index] = 0
+    active.sideslip_factor[index] = 0
     active.path_time[index] = 0
     _collapse_segment(active, index, position, ops)
 
@@ -195,8 +207,7 @@ def start_ribbon(active: ActiveSegmentTable, index: BatchIndex, direction: Vecto
     active.old_direction[index] = direction
     active.old_radius[index] = active.radius[index]
     active.old_color[index] = active.color[index]
-    active.is_restarting[index] = False
-    active.is_first_point_pending[index] = True
+    active.state[index] = RibbonState.STARTING
 
 
 def _collapse_segment(
@@ -207,7 +218,6 @@ def _collapse_segment(
     active.anchor[index], active.offset[index] = ops.split_high_low(position)
     active.chord[index] = 0j
     active.is_full[index] = False
-    active.is_first_point_pending[index] = False
     active.old_time[index] = active.new_time[index]
     active.old_drift[index] = active.new_drift[index]
     active.old_impulse[index] = active.new_impulse[index]

@@ -8,15 +8,10 @@ from thruster_gl.config.flame import NOISE_PERIOD, FlameStyle
 from thruster_gl.config.registry import NO_STYLE, StyleRegistry
 from thruster_gl.config.trail import MAX_SEGMENTS_PER_SECOND, TrailStyle
 from thruster_gl.core.datatypes import BoolArray, IntArray
-from thruster_gl.core.ops import BatchIndex, MathOps
+from thruster_gl.core.ops import BatchIndex, Floats, MathOps
 from thruster_gl.core.table import Rows, find_rows, index_to_rows, rows_to_index
 from thruster_gl.core.validation import make_limit_error
-from thruster_gl.core.velocity_estimator import (
-    MAX_CONFIRMATION_TIME,
-    MIN_TIME_STEP,
-    reset_estimate,
-    update_estimate,
-)
+from thruster_gl.core.velocity_estimator import MIN_TIME_STEP, MotionState, reset_estimate, update_estimate
 from thruster_gl.limits import MAX_STYLES
 from thruster_gl.simulation import trail_motion
 from thruster_gl.simulation.environment import Environment
@@ -25,6 +20,7 @@ from thruster_gl.simulation.trail_segments import (
     MIRROR_COPY,
     NEW_END_JOINT,
     ActiveSegmentTable,
+    RibbonState,
     SegmentTable,
     copy_thruster_settings,
     end_ribbon,
@@ -74,20 +70,19 @@ class TrailSystem:
         for active, index, ops in self._active.iter_batches(index_to_rows(rows)):
             thrusters = self._thrusters.get_view(ops)
             had_trail = thrusters.trail_style_index[index] != NO_STYLE
-            nonempty_rows = ops.select_rows(index, had_trail & _has_started(active, index, ops))
+            nonempty_rows = ops.select_rows(
+                index, had_trail & (active.new_time[index] > active.old_time[index])
+            )
             if style is None:
                 self._store_visible_segments(nonempty_rows)
             else:
                 self._commit_segments(nonempty_rows)
             for new in ops.select_batches(index, ops.logical_not(had_trail)):
-                active.noise_offset[new] = ops.angle_to_vector(thrusters.phase[new] * 7 % math.tau) * (
-                    NOISE_PERIOD / 2
-                )
-                active.handled_teleport_count[new] = thrusters.teleport_count[new]
+                noise_direction = ops.angle_to_vector(thrusters.phase[new] * 7 % math.tau)
+                active.noise_offset[new] = noise_direction * (NOISE_PERIOD / 2)
                 end_ribbon(active, new, thrusters.position[new] - self.world_shift, self.clock, ops)
             for new in ops.select_batches(index, ops.logical_not(had_trail | thrusters.is_attached[index])):
                 reset_estimate(thrusters, new, thrusters.position[new], thrusters.velocity[new])
-                active.handled_teleport_count[new] = 0
         self._thrusters.trail_style_index[rows] = style_indices
         self._active.style_index[rows] = style_indices
         self._rows_with_trail = None
@@ -143,18 +138,20 @@ class TrailSystem:
 
         for active, index, ops in self._active.iter_batches(rows):
             thrusters = self._thrusters.get_view(ops)
-            active.next_position[index] = thrusters.position[index] - self.world_shift
-            active.next_time[index] = self.clock
+            position = thrusters.position[index] - self.world_shift
+            end = position
+            end_time: Floats = self.clock
             if ops.any(is_interrupted := _is_interrupted(active, thrusters, index)):
-                for batch in self._active.iter_batches(ops.select_rows(index, is_interrupted)):
-                    self._resolve_interruptions(*batch, time, previous_clock)
-            extend_active_segment(active, index, thrusters.exhaust_direction[index], ops)
-            if ops.any(is_first := active.is_first_point_pending[index]):
-                for first, first_index, first_ops in self._active.iter_batches(
-                    ops.select_rows(index, is_first)
-                ):
-                    settings = self._get_emission_settings(first_index, first_ops)
-                    trail_motion.update_first_point(first, first_index, settings, first_ops)
+                self._resolve_interruptions(ops.select_rows(index, is_interrupted), previous_clock)
+                is_waiting = thrusters.motion_state[index] & MotionState.UNDECIDED != 0
+                end = ops.where(is_waiting, active.old_position[index] + active.chord[index], position)
+                end_time = ops.where(is_waiting, active.new_time[index], self.clock)
+            active.nozzle_position[index] = position
+            extend_active_segment(active, index, end, thrusters.exhaust_direction[index], end_time, ops)
+            if ops.any(is_first := active.state[index] == RibbonState.STARTING):
+                for first, row, row_ops in self._active.iter_batches(ops.select_rows(index, is_first)):
+                    settings = self._get_emission_settings(row, row_ops)
+                    trail_motion.update_first_point(first, row, settings, row_ops)
 
     def get_segment_records(self) -> tuple[int, memoryview]:
         """Return the number of segments to draw, committed and active, and their vertex data."""
@@ -194,7 +191,7 @@ class TrailSystem:
         self._committed.resize(0)
         self._active.old_color[:] = 0
         self._active.new_color[:] = 0
-        self._active.is_restarting[:] = False
+        self._active.state[:] = RibbonState.EXTENDING
         self.settings_dirty = True
 
     def _get_rows_with_trail(self) -> Rows:
@@ -238,53 +235,28 @@ class TrailSystem:
             copy_thruster_settings(active, self._thrusters.get_view(ops), index, unit, ops)
             is_visible = active.color[index] >= _MIN_VISIBLE_COLOR
             was_visible = active.new_color[index] >= _MIN_VISIBLE_COLOR
-            has_toggled = (is_visible != was_visible) & ops.logical_not(active.is_restarting[index])
+            has_toggled = (is_visible != was_visible) & (active.state[index] != RibbonState.ENDED)
             self._restart_at_nozzle(ops.select_rows(index, has_toggled))
 
     def _restart_at_nozzle(self, rows: Rows) -> None:
         self._store_visible_segments(rows)
         for active, index, ops in self._active.iter_batches(rows):
+            position = self._thrusters.get_view(ops).position[index] - self.world_shift
+            end_ribbon(active, index, position, self.clock, ops)
+
+    def _resolve_interruptions(self, rows: Rows, previous_clock: float) -> None:
+        """End the ribbons that have teleported, and start new ones, unless their motion is undecided."""
+        for active, index, ops in self._active.iter_batches(rows):
             thrusters = self._thrusters.get_view(ops)
-            active.handled_teleport_count[index] = thrusters.teleport_count[index]
-            end_ribbon(active, index, thrusters.position[index] - self.world_shift, self.clock, ops)
-
-    def _resolve_interruptions(
-        self,
-        active: ActiveSegmentTable,
-        index: BatchIndex,
-        ops: MathOps,
-        time: float,
-        previous_clock: float,
-    ) -> None:
-        """Handle the ribbons that are restarting, or whose thrusters may have teleported.
-
-        While a step may still be confirmed as motion, its ribbon waits. It then either continues across the
-        step, or restarts from where the teleport ended.
-        """
-        thrusters = self._thrusters.get_view(ops)
-        teleport_count = thrusters.teleport_count[index] - active.handled_teleport_count[index]
-        elapsed = time - thrusters.long_step_time[index]
-        step_since_long_step = thrusters.last_position[index] - thrusters.long_step_end[index]
-        is_undecided = (
-            thrusters.long_step_is_teleport[index]
-            & (step_since_long_step == 0)
-            & (elapsed < MAX_CONFIRMATION_TIME)
-        )
-        is_waiting = (teleport_count > 0) & is_undecided
-        active.handled_teleport_count[index] = thrusters.teleport_count[index] - is_waiting
-        if ops.any(is_broken := teleport_count > is_waiting):
-            self._store_visible_segments(ops.select_rows(index, is_broken))
-            last_step = ops.where(elapsed == 0, thrusters.long_step[index], step_since_long_step)
-            active.old_position[index] = ops.where(
-                is_broken, active.next_position[index] - last_step, active.old_position[index]
-            )
-            for broken in ops.select_batches(index, is_broken):
-                end_ribbon(active, broken, active.old_position[broken], previous_clock, ops)
-        for starting in ops.select_batches(index, active.is_restarting[index] & ops.logical_not(is_waiting)):
-            start_ribbon(active, starting, thrusters.exhaust_direction[starting])
-        for waiting in ops.select_batches(index, is_waiting):
-            active.next_position[waiting] = active.old_position[waiting] + active.chord[waiting]
-            active.next_time[waiting] = active.new_time[waiting]
+            motion_state = thrusters.motion_state[index]
+            for broken in ops.select_batches(index, motion_state & MotionState.TELEPORTED != 0):
+                self._store_visible_segments(index_to_rows(broken))
+                end_ribbon(active, broken, active.nozzle_position[broken], previous_clock, ops)
+            is_decided = motion_state & MotionState.UNDECIDED == 0
+            for starting in ops.select_batches(
+                index, is_decided & (active.state[index] == RibbonState.ENDED)
+            ):
+                start_ribbon(active, starting, thrusters.exhaust_direction[starting])
 
     def _commit_due_segments(self, rows: Rows) -> None:
         """Commit the full segments, and all others at a shared interval, since one large batch is fastest."""
@@ -292,8 +264,8 @@ class TrailSystem:
         if is_commit_time := self._time_since_commit > 0.999 * commit_interval:
             self._time_since_commit = 0.0
         for active, index, ops in self._active.iter_batches(rows):
-            if ops.any(active.slip_weight[index] > 0):
-                trail_motion.mark_swinging_segments(active, index)
+            if ops.any(active.sideslip_factor[index] > 0):
+                trail_motion.split_segments_on_yaw(active, index)
             if is_commit_time or ops.any(active.is_full[index]):
                 duration = active.new_time[index] - active.old_time[index]
                 is_due = active.is_full[index] | (is_commit_time & (duration > commit_interval / 3))
@@ -308,9 +280,9 @@ class TrailSystem:
         for active, index, ops in self._active.iter_batches(rows):
             thrusters = self._thrusters.get_view(ops)
             position = thrusters.position[index] - self.world_shift
-            is_jet = self._get_emission_settings(index, ops).is_jet
-            trail_motion.update_slip_weight(
-                active, index, position, thrusters.exhaust_direction[index], is_jet, ops
+            has_exhaust = self._get_emission_settings(index, ops).has_exhaust
+            trail_motion.update_sideslip_factor(
+                active, index, position, thrusters.exhaust_direction[index], has_exhaust, ops
             )
             active.joints[index] |= NEW_END_JOINT
         self._store_visible_segments(rows)
@@ -334,12 +306,7 @@ class TrailSystem:
         self._committed.opaque_views["segment"][first_row : first_row + count] = records
 
 
-def _has_started(active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> BoolArray:
-    """Return whether the active segment has been extended since its start."""
-    return (active.new_time[index] > active.old_time[index]) & ops.logical_not(active.is_restarting[index])
-
-
 def _is_interrupted(active: ActiveSegmentTable, thrusters: ThrusterTable, index: BatchIndex) -> BoolArray:
-    """Return whether the ribbon is restarting, or its thruster may have teleported."""
-    has_teleported: BoolArray = thrusters.teleport_count[index] != active.handled_teleport_count[index]
-    return has_teleported | active.is_restarting[index]
+    """Return whether the ribbon has ended, or its thruster may have teleported."""
+    has_ended: BoolArray = active.state[index] == RibbonState.ENDED
+    return has_ended | (thrusters.motion_state[index] != MotionState.CONTINUOUS)
