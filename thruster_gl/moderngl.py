@@ -11,8 +11,9 @@ from thruster_gl.core.validation import make_value_error
 from thruster_gl.render.device import Device
 from thruster_gl.render.opengl import GLFunction, ResultType, wrap_function
 from thruster_gl.render.post.processor import PostProcessor, validate_strengths
-from thruster_gl.render.renderer import FleetRenderer
+from thruster_gl.render.renderer import FleetRenderer, validate_layer
 from thruster_gl.render.view import ViewTransform, create_camera_view
+from thruster_gl.simulation.effect_kind import LAYERS, Layer
 
 __all__ = ["Renderer"]
 
@@ -41,13 +42,13 @@ class Renderer:
         if not hasattr(ctx, _RENDERER_ATTRIBUTE):
             device = Device(ctx, partial(_load_function, ctx))
             fleet_renderer = FleetRenderer(device, compiles_lazily=self._compiles_lazily)
-            post_processor = PostProcessor(device, compiles_lazily=self._compiles_lazily)
+            post_processor = PostProcessor(fleet_renderer)
             setattr(ctx, _RENDERER_ATTRIBUTE, (fleet_renderer, post_processor))
         shared_objects: tuple[FleetRenderer, PostProcessor] = getattr(ctx, _RENDERER_ATTRIBUTE)
         self._fleet_renderer, self._post_processor = shared_objects
 
-    def draw(self, fleet: Fleet, camera: Camera | None = None) -> None:
-        """Draw a fleet's flames, sparks, trails and bursts into the viewport of the bound framebuffer.
+    def draw(self, fleet: Fleet, camera: Camera | None = None, *, layer: Layer | None = None) -> None:
+        """Draw a fleet's effects into the viewport of the bound framebuffer.
 
         Afterward, blending is enabled with moderngl's default function, and depth testing and face culling
         are disabled.
@@ -55,16 +56,18 @@ class Renderer:
         Args:
             fleet: The fleet to draw.
             camera: The view. With None, world units are pixels from the viewport's bottom left corner.
+            layer: "back" for the effects under the ships, "front" for those over them, or None for both.
         """
         ctx = self._ctx
+        layers = validate_layer(layer)
         view = self._create_view(camera)
         simulation = prepare_for_render(fleet)
         ctx.enable(ctx.BLEND)
         ctx.disable(ctx.DEPTH_TEST | ctx.CULL_FACE)
         ctx.blend_equation = (ctx.FUNC_ADD, ctx.FUNC_ADD)
         ctx.blend_func = (ctx.SRC_ALPHA, ctx.ONE_MINUS_SRC_ALPHA)
-        if view is not None:
-            self._fleet_renderer.draw(simulation, view)
+        if view is not None and not self._fleet_renderer.can_skip_draw(simulation, layers):
+            self._fleet_renderer.draw(simulation, view, layers)
 
     def draw_post_effects(
         self,
@@ -89,7 +92,7 @@ class Renderer:
         view = self._create_view(camera)
         simulation = prepare_for_render(fleet)
         if view is not None:
-            self._post_processor.draw(simulation, view, strengths)
+            self._post_processor.draw(simulation, view, strengths, dict.fromkeys(LAYERS, 1.0))
 
     def _create_view(self, camera: Camera | None) -> ViewTransform | None:
         if self._ctx.fbo is None:

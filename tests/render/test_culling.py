@@ -11,9 +11,8 @@ from tests.helpers.stepping import simulate_seconds
 from thruster_gl import styles
 from thruster_gl.api.fleet import prepare_for_render
 from thruster_gl.arcade import ThrusterList
-from thruster_gl.render import culling
-from thruster_gl.render.passes import gather_batches
-from thruster_gl.render.view import create_camera_view
+from thruster_gl.simulation import culling
+from thruster_gl.simulation.effect_kind import ViewBounds
 
 # Culling tests against the circle through the view's corners, so too small a margin is visible only there.
 VIEW_SIZE = (64, 48)
@@ -51,7 +50,8 @@ def test_culling_submits_only_nearby_instances():
     flames.add_many(position=[(32, 24)] * 3, radius=5)
     simulate_seconds(flames, 0.5)
     nearby_spark_count = np.count_nonzero(flames.sparks.position[:, 0] < 1e4)
-    flame_batch, spark_batch = gather_batches(prepare_for_render(flames), create_camera_view(None, VIEW_SIZE))
+    kinds = prepare_for_render(flames).get_visible_kinds("back")
+    flame_batch, spark_batch = (kind.create_batch(ViewBounds(32 + 24j, 50, False)) for kind in kinds)
     assert flame_batch.instance_count == 3
     assert nearby_spark_count > 0
     assert spark_batch.instance_count == nearby_spark_count

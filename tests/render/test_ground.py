@@ -12,7 +12,7 @@ from tests.helpers.images import assert_images_close, get_lit_bounds, get_lit_ma
 from tests.helpers.renderers import IMAGE_SIZE
 from tests.helpers.stepping import simulate_seconds
 from thruster_gl import styles
-from thruster_gl.render import culling
+from thruster_gl.simulation import culling
 
 
 def get_pixel_heights(normal):

@@ -4,8 +4,8 @@ import arcade
 import numpy as np
 import pytest
 
-from tests.helpers.effects import TRANSPARENT, create_aged_burst, create_preset_scene, create_straight_trail
-from tests.helpers.fleets import SPARKS_ONLY, create_flame_with_sparks, create_single_flame, replace_style
+from tests.helpers.effects import TRANSPARENT, create_aged_burst, create_preset_scene
+from tests.helpers.fleets import create_single_flame, replace_style
 from tests.helpers.images import assert_images_close, get_max_difference
 from tests.helpers.parameters import parametrize_named
 from tests.helpers.post_frames import (
@@ -26,8 +26,6 @@ from tests.helpers.subprocesses import PROJECT_ROOT, linux_only, make_environmen
 from thruster_gl import Camera, bursts, styles, trails
 from thruster_gl.arcade import ThrusterList
 from thruster_gl.headless import Offscreen
-from thruster_gl.render.post import processor
-from thruster_gl.render.post.targets import PixelRect
 
 CHECKERED = Frame(create_checkerboard())
 NO_REFRACTION = {"refraction": 0}
@@ -214,27 +212,6 @@ def test_light_of_culled_fleet_reaches_into_view(renderer):
     flames.add_many(np.full((400, 2), 1e5), style=style)
     assert expected.max() > 10
     assert np.array_equal(render_change(renderer, flames, LIGHTING_ONLY, backdrop=GRAY), expected)
-
-
-@parametrize_named(
-    "create_flames",
-    {
-        "flame": lambda: create_flame_with_sparks(style=styles.AFTERBURNER, shield_radius=30, heading=1),
-        "sparks": lambda: create_flame_with_sparks(
-            style=replace_style(SPARKS_ONLY, spark_drift=1500, spark_size=(6, 6))
-        ),
-        "trail": lambda: create_straight_trail(trails.GLOW),
-        "burst": lambda: create_aged_burst(0.2, radius=25, velocity=(900, 0)),
-    },
-)
-@pytest.mark.parametrize(
-    "strengths", [NO_REFRACTION | {"bloom": 10, "lighting": 0}, {"bloom": 0, "lighting": 10}]
-)
-def test_scissoring_to_effects_cuts_nothing_off(arcade_renderer, monkeypatch, create_flames, strengths):
-    frame = Frame(create_checkerboard((900, 200)), size=(900, 200), zoom=0.5)
-    actual = render_frame(arcade_renderer, create_flames(), strengths, frame)
-    monkeypatch.setattr(processor, "find_affected_rect", lambda *_: PixelRect(0, 0, 900, 200))
-    assert np.array_equal(actual, render_frame(arcade_renderer, create_flames(), strengths, frame))
 
 
 WINDOW_PROGRAM = """

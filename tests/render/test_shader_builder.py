@@ -3,26 +3,25 @@
 import pytest
 
 from tests.helpers.subprocesses import linux_only, run_command
+from thruster_gl import Fleet
+from thruster_gl.api.fleet import prepare_for_render
 from thruster_gl.render.post.filters import FILTER_SAMPLERS
-from thruster_gl.render.post.sources import SOURCE_PASSES
-from thruster_gl.render.shader_builder import StyleLayout, build_sources
+from thruster_gl.render.shader_builder import build_sources, get_style_layout
 
 MAX_VARYING_VECTORS = 15  # the least that OpenGL 3.3 guarantees
 
 parametrize_shader = pytest.mark.parametrize(
-    ("render_pass", "shader"),
+    ("kind_class", "shader"),
     [
-        pytest.param(render_pass, shader, id=f"{shader.name}-{index}")
-        for render_passes in SOURCE_PASSES.values()
-        for render_pass in render_passes.values()
-        for index, shader in enumerate(render_pass.shaders)
+        pytest.param(kind_class, shader, id=f"{shader.name}-{index}")
+        for kind_class in dict.fromkeys(map(type, prepare_for_render(Fleet()).kinds))
+        for index, shader in enumerate(kind_class.shaders)
     ],
 )
 
 
-def build_shader_sources(render_pass, shader):
-    layout = render_pass.style_class and StyleLayout(render_pass.style_class, [shader.name])
-    return build_sources(shader.name, layout, PIXEL_GRID=True, **shader.get_switches())
+def build_shader_sources(kind_class, shader):
+    return build_sources(shader.name, get_style_layout(kind_class), PIXEL_GRID=True, **shader.switches)
 
 
 def validate_sources(directory, sources, version):
@@ -37,8 +36,8 @@ def validate_sources(directory, sources, version):
 @linux_only
 @pytest.mark.parametrize("version", ["330", "410", "310 es"])
 @parametrize_shader
-def test_sources_are_valid_glsl(tmp_path, render_pass, shader, version):
-    validate_sources(tmp_path, build_shader_sources(render_pass, shader), version)
+def test_sources_are_valid_glsl(tmp_path, kind_class, shader, version):
+    validate_sources(tmp_path, build_shader_sources(kind_class, shader), version)
 
 
 @linux_only
@@ -49,7 +48,7 @@ def test_filter_sources_are_valid_glsl(tmp_path, name, version):
 
 
 @parametrize_shader
-def test_varyings_fit_the_minimum_limit(render_pass, shader):
-    vertex_source, _ = build_shader_sources(render_pass, shader)
+def test_varyings_fit_the_minimum_limit(kind_class, shader):
+    vertex_source, _ = build_shader_sources(kind_class, shader)
     varyings = [line for line in vertex_source.splitlines() if line.startswith(("out ", "flat out "))]
     assert 2 < len(varyings) <= MAX_VARYING_VECTORS

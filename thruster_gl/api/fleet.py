@@ -251,7 +251,7 @@ class Fleet:
     @property
     def time(self) -> float:
         """The total game time passed to `update`, in seconds."""
-        return self._simulation.time
+        return self._simulation.environment.time
 
     @property
     def sparks(self) -> LiveSparks:
@@ -261,32 +261,36 @@ class Fleet:
     @property
     def unit(self) -> float:
         """World units per art pixel. It scales the sparks of `CLASSIC` and `STANDARD`, and trail drift."""
-        return self._simulation.unit
+        return self._simulation.environment.unit
 
     @unit.setter
     def unit(self, unit: float) -> None:
-        self._simulation.unit = validate_positive("unit", unit)
-        self._simulation.bursts.unit = self._simulation.unit
+        self._simulation.environment.unit = validate_positive("unit", unit)
+        self._simulation.bursts.unit = self._simulation.environment.unit
         self._simulation.dirty_rows.mark_all()
 
     @property
     def flicker_scale(self) -> float:
         """A comfort setting that multiplies flicker, turbulence and flashes, from 0 to 4. 0 disables them."""
-        return self._simulation.flicker_scale
+        return self._simulation.environment.flicker_scale
 
     @flicker_scale.setter
     def flicker_scale(self, scale: float) -> None:
-        self._simulation.flicker_scale = validate_number("flicker_scale", scale, 0, MAX_FLICKER_SCALE)
+        self._simulation.environment.flicker_scale = validate_number(
+            "flicker_scale", scale, 0, MAX_FLICKER_SCALE
+        )
         self._simulation.dirty_rows.mark_all()
 
     @property
     def pixel_size(self) -> float | None:
         """The cell size in world units of a pixel-art grid with a corner at the origin, or None."""
-        return self._simulation.pixel_size
+        return self._simulation.environment.pixel_size
 
     @pixel_size.setter
     def pixel_size(self, size: float | None) -> None:
-        self._simulation.pixel_size = None if size is None else validate_positive("pixel_size", size)
+        self._simulation.environment.pixel_size = (
+            None if size is None else validate_positive("pixel_size", size)
+        )
 
     @property
     def gravity(self) -> Point:
@@ -349,5 +353,5 @@ def prepare_for_render(fleet: Fleet) -> Simulation:
         raise make_value_error("fleet", "a Fleet", fleet)
     simulation = fleet._simulation  # noqa: SLF001
     simulation.remove_orphaned_thrusters()
-    simulation.flush_dirty_rows()
+    simulation.flush()
     return simulation

@@ -156,58 +156,51 @@ class ThrusterGroup(ThrusterAttributes, BatchHandle):
 class LiveSparks:
     """A fleet's live sparks, including hidden ones. Each array is a read-only copy, one row per spark."""
 
-    __slots__ = ("_bursts", "_environment", "_sparks")
+    __slots__ = ("_simulation",)
 
     def __init__(self, simulation: Simulation) -> None:
         """Create a view of the sparks of `simulation`. Use `Fleet.sparks` instead."""
-        self._sparks = simulation.sparks
-        self._bursts = simulation.bursts
-        self._environment = simulation.environment
+        self._simulation = simulation
 
     def __len__(self) -> int:
         """Return the number of live sparks."""
-        return len(self._get_rows())
+        return len(self._gather_column("life"))
 
     @property
     def position(self) -> Array:
         """The positions in world units, with shape (n, 2)."""
-        rows = self._get_rows()
-        sparks = self._sparks
-        return make_readonly_copy(
-            sparks.anchor[rows].astype(np.complex128) + sparks.offset[rows] + sparks.world_shift
-        )
+        anchor = self._gather_column("anchor").astype(np.complex128)
+        world_shift = self._simulation.environment.world_shift
+        return make_readonly_copy(anchor + self._gather_column("offset") + world_shift)
 
     @property
     def velocity(self) -> Array:
         """The velocities in world units per second, with shape (n, 2)."""
-        rows = self._get_rows()
-        return make_readonly_copy(self._sparks.velocity[rows] + self._environment.wind_velocity)
+        wind_velocity = self._simulation.environment.wind_velocity
+        return make_readonly_copy(self._gather_column("velocity") + wind_velocity)
 
     @property
     def life(self) -> Array:
         """The remaining lifetimes, in seconds."""
-        rows = self._get_rows()
-        return make_readonly_copy(self._sparks.life[rows])
+        return make_readonly_copy(self._gather_column("life"))
 
     @property
     def max_life(self) -> Array:
         """The total lifetimes, in seconds."""
-        rows = self._get_rows()
-        return make_readonly_copy(self._sparks.max_life[rows])
+        return make_readonly_copy(self._gather_column("max_life"))
 
     @property
     def size(self) -> Array:
         """The initial radii, in world units."""
-        rows = self._get_rows()
-        return make_readonly_copy(self._sparks.size[rows])
+        return make_readonly_copy(self._gather_column("size"))
 
     @property
     def color(self) -> Array:
         """The RGB colors from 0 to 255, with shape (n, 3)."""
-        rows = self._get_rows()
-        return make_readonly_copy(array_ops.unpack_color(self._sparks.color[rows]).T)
+        return make_readonly_copy(array_ops.unpack_color(self._gather_column("color")).T)
 
-    def _get_rows(self) -> IntArray:
-        """Return the rows of the live sparks. This may reallocate the pool's columns, so call it first."""
-        self._bursts.emit_pending_sparks()
-        return self._sparks.get_live_rows()
+    def _gather_column(self, name: str) -> Array:
+        simulation = self._simulation
+        simulation.bursts.emit_pending_sparks()
+        pools = (simulation.sparks, simulation.burst_sparks)
+        return np.concatenate([getattr(pool, name)[pool.get_live_rows()] for pool in pools])

@@ -55,20 +55,20 @@ class _HeatProperty(NumberProperty[Scalar]):
         heat = simulation.thrusters.scalar_view.heat
         if heat[row] != stored:
             heat[row] = stored  # type: ignore[call-overload]
-            simulation.heat_dirty_rows.add(row)
+            simulation.flames.heat_dirty_rows.add(row)
 
     def write_rows(self, simulation: Simulation, index: BatchIndex, stored: object) -> None:
         simulation.thrusters.heat[index] = cast("FloatArray", stored)
-        simulation.heat_dirty_rows.mark_rows(index)
+        simulation.flames.heat_dirty_rows.mark_rows(index)
 
 
 class _ShieldRadiusProperty(OptionalNumberProperty):
     def read_row(self, simulation: Simulation, row: int) -> float:
-        simulation.flush_dirty_rows()
+        simulation.flames.flush()
         return float(simulation.thrusters.effective_shield_radius[row])
 
     def read_rows(self, simulation: Simulation, index: BatchIndex) -> object:
-        simulation.flush_dirty_rows()
+        simulation.flames.flush()
         return self.decode_each(simulation.thrusters.effective_shield_radius[index])
 
 

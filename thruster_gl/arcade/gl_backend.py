@@ -1,6 +1,7 @@
 """Connects the draw path to Arcade: its active context, its camera matrices and pyglet's GL functions."""
 
 import ctypes
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast
 
 import arcade
@@ -12,6 +13,7 @@ from thruster_gl.render.opengl import GLFunction, ResultType
 from thruster_gl.render.post.processor import PostProcessor, Strengths
 from thruster_gl.render.renderer import FleetRenderer
 from thruster_gl.render.view import ViewTransform, create_matrix_view
+from thruster_gl.simulation.effect_kind import Layer
 from thruster_gl.simulation.simulation import Simulation
 
 # Arcade 4 uses pyglet 3, which has moved both the GL functions and the current context.
@@ -22,7 +24,7 @@ else:
     from pyglet.graphics.api import core as _pyglet_graphics
     from pyglet.graphics.api import gl
 
-__all__ = ["ArcadeBackend", "draw_post_effects", "draw_simulation", "get_backend", "gl"]
+__all__ = ["ArcadeBackend", "draw_post_effects", "get_backend", "gl"]
 
 _BACKEND_ATTRIBUTE = "_thruster_gl_backend"
 
@@ -39,7 +41,7 @@ class ArcadeBackend:
         """Create the backend of `ctx`, which must be current."""
         # Arcade annotates `ctx.program` with an abstract class that lacks `glo`.
         self.renderer = FleetRenderer(Device(cast(HostContext, ctx), _load_function))
-        self.post_processor = PostProcessor(self.renderer.device)
+        self.post_processor = PostProcessor(self.renderer)
         self._ctx = ctx
         self._gl = self.renderer.device.gl
         # Pyglet's debug_gl option
@@ -64,20 +66,12 @@ class ArcadeBackend:
         return self._view
 
 
-def draw_simulation(simulation: Simulation, opacity: float) -> None:
-    """Draw a fleet with the active window, camera and framebuffer."""
-    backend = get_backend()
-    view = backend.read_view()
-    if view is not None:
-        backend.renderer.draw(simulation, view, opacity)
-
-
-def draw_post_effects(simulation: Simulation, strengths: Strengths, opacity: float) -> None:
+def draw_post_effects(simulation: Simulation, strengths: Strengths, opacities: Mapping[Layer, float]) -> None:
     """Apply a fleet's post effects with the active window, camera and framebuffer."""
     backend = get_backend()
     view = backend.read_view()
     if view is not None:
-        backend.post_processor.draw(simulation, view, strengths, opacity)
+        backend.post_processor.draw(simulation, view, strengths, opacities)
 
 
 def get_backend() -> ArcadeBackend:

@@ -1,7 +1,8 @@
 """`ThrusterList`, the fleet for Arcade games."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, Never, NoReturn, Unpack, overload, override
 
 from arcade import BasicSprite, SpriteList
@@ -18,6 +19,8 @@ from thruster_gl.config.layout import NozzleLayout
 from thruster_gl.core.datatypes import Scalar
 from thruster_gl.core.validation import make_value_error, validate_bool, validate_number, validate_time_steps
 from thruster_gl.render.post.processor import validate_strengths
+from thruster_gl.render.renderer import validate_layer
+from thruster_gl.simulation.effect_kind import LAYERS, Layer
 from thruster_gl.simulation.thrust_allocation import get_thrust_allocator
 
 _SCENE_HINT = "To draw flames in a Scene, add `flames.layer` to it"
@@ -26,7 +29,7 @@ _SCENE_HINT = "To draw flames in a Scene, add `flames.layer` to it"
 class ThrusterList(Fleet):
     """A `Fleet` that attaches flames to sprites and draws itself. It needs no window until the first draw."""
 
-    __slots__ = ("_alpha", "_attacher", "_layer", "_synchronizer", "_visible")
+    __slots__ = ("_alpha", "_attacher", "_scene_layers", "_synchronizer", "_visible")
 
     def __init__(
         self,
@@ -50,7 +53,7 @@ class ThrusterList(Fleet):
         self._synchronizer = SpriteSynchronizer(self._simulation)
         self._simulation.burst_follower.targets.reader = SpriteTargetReader()
         self._attacher = Attacher(self._simulation, self._synchronizer)
-        self._layer: _SceneLayer | None = None
+        self._scene_layers: dict[Sequence[Layer], _SceneLayer] = {}
         self._visible = True
         self._alpha = 255
 
@@ -215,17 +218,23 @@ class ThrusterList(Fleet):
         self._attacher.update_groups()
         self._simulation.update(dt, dt if wall_dt is None else wall_dt)
 
-    def draw(self, **scene_options: Never) -> None:
-        """Draw all effects with the active camera, and restore the GL state. Draw the ships afterward."""
+    def draw(self, *, layer: Layer | None = None, **scene_options: Never) -> None:
+        """Draw the effects with the active camera, and restore the GL state.
+
+        Args:
+            layer: "back" draws flames and trails, before the ships. "front" draws bursts and beams, after
+                them. None draws both.
+            **scene_options: Not accepted. A `Scene` passes them if it is given the list, and not a layer.
+        """
         if scene_options:
-            raise TypeError(f"ThrusterList.draw takes no options. {_SCENE_HINT}")
-        self._draw_effects(1.0)
+            raise TypeError(f"ThrusterList.draw takes no options but layer. {_SCENE_HINT}")
+        self._draw_layers(validate_layer(layer), 1.0)
 
     def draw_post_effects(self, bloom: Scalar = 1, lighting: Scalar = 1, refraction: Scalar = 1) -> None:
         """Apply the effects' bloom, light and refraction to what has been drawn, and restore the GL state.
 
         Call it after drawing the world and before the HUD, with the camera that `draw` used. It follows
-        `visible` and `alpha`, and those of `layer`. The first call compiles its shaders.
+        `visible` and `alpha`, and those of the `Scene` layers. The first call compiles its shaders.
 
         Args:
             bloom: The strength of the glow around the effects, from 0 to 10. 0 skips the pass.
@@ -233,10 +242,11 @@ class ThrusterList(Fleet):
             refraction: The strength of heat haze and shock waves, in the same range.
         """
         strengths = validate_strengths(bloom, lighting, refraction)
-        opacity = self._alpha / 255 if self._visible else 0.0
-        if self._layer is not None:
-            opacity *= self._layer.alpha_normalized if self._layer.visible else 0.0
-        gl_backend.draw_post_effects(prepare_for_render(self), strengths, opacity)
+        opacities = dict.fromkeys(LAYERS, self._alpha / 255 if self._visible else 0.0)
+        for layers, scene_layer in self._scene_layers.items():
+            for layer in layers:
+                opacities[layer] *= scene_layer.alpha_normalized if scene_layer.visible else 0.0
+        gl_backend.draw_post_effects(prepare_for_render(self), strengths, opacities)
 
     def update_animation(self, *arguments: Never, **options: Never) -> NoReturn:
         """Raise an error. Only a `Scene` calls this, if it was given the list instead of its `layer`."""
@@ -250,10 +260,18 @@ class ThrusterList(Fleet):
 
     @property
     def layer(self) -> SpriteList[BasicSprite]:
-        """An empty `SpriteList` for a `Scene`. It draws the effects, but does not update them."""
-        if self._layer is None:
-            self._layer = _SceneLayer(self._draw_effects)
-        return self._layer
+        """An empty `SpriteList` for a `Scene`. It draws both layers, but does not update them."""
+        return self._get_scene_layer(LAYERS)
+
+    @property
+    def back_layer(self) -> SpriteList[BasicSprite]:
+        """Like `layer`, but it draws only the back layer. Add it to a `Scene` before the ships."""
+        return self._get_scene_layer(("back",))
+
+    @property
+    def front_layer(self) -> SpriteList[BasicSprite]:
+        """Like `layer`, but it draws only the front layer. Add it to a `Scene` after the ships."""
+        return self._get_scene_layer(("front",))
 
     @property
     def visible(self) -> bool:
@@ -273,10 +291,18 @@ class ThrusterList(Fleet):
     def alpha(self, alpha: float) -> None:
         self._alpha = int(min(max(validate_number("alpha", alpha), 0), 255))
 
-    def _draw_effects(self, opacity: float) -> None:
-        self._synchronizer.prepare_draw()
+    def _get_scene_layer(self, layers: Sequence[Layer]) -> _SceneLayer:
+        if layers not in self._scene_layers:
+            self._scene_layers[layers] = _SceneLayer(partial(self._draw_layers, layers))
+        return self._scene_layers[layers]
+
+    def _draw_layers(self, layers: Sequence[Layer], opacity: float) -> None:
+        if "back" in layers:
+            self._synchronizer.prepare_draw()
         if self._visible:
-            gl_backend.draw_simulation(prepare_for_render(self), opacity * self._alpha / 255)
+            backend = gl_backend.get_backend()
+            if not backend.renderer.can_skip_draw(self._simulation, layers) and (view := backend.read_view()):
+                backend.renderer.draw(prepare_for_render(self), view, layers, opacity * self._alpha / 255)
 
 
 def _clamp_command(name: str, command: Scalar) -> float:

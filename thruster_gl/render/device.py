@@ -10,15 +10,7 @@ from numpy.typing import NDArray
 
 from thruster_gl.render import opengl
 from thruster_gl.render.opengl import FunctionLoader, GLFunction, GLFunctions
-
-# The blend passes of a frame, as in blend_pass.glsl. They are bit flags, so one int holds a set of them.
-ALPHA_PASS = 1
-MULTIPLY_PASS = 2
-OVERLAY_PASS = 4
-ADDITIVE_PASS = 8
-
-BLEND_PASSES = (ALPHA_PASS, MULTIPLY_PASS, OVERLAY_PASS, ADDITIVE_PASS)
-"""The blend passes in draw order."""
+from thruster_gl.simulation.effect_kind import ADDITIVE_PASS, ALPHA_PASS, MULTIPLY_PASS, OVERLAY_PASS
 
 type BlendFunction = tuple[int, int, int, int]
 """The arguments of `glBlendFuncSeparate`."""
@@ -103,7 +95,6 @@ class Device:
     Attributes:
         gl: The context's functions.
         texture_unit: The host library's scratch unit. Its binding is not restored.
-        noise_texture_unit: The unit to which `NoiseTexture` binds itself.
         is_gles: Whether the context is OpenGL ES.
     """
 
@@ -111,7 +102,6 @@ class Device:
         """Load the functions of `ctx`, which must be current."""
         self.gl = GLFunctions(load_function)
         self.texture_unit = ctx.default_texture_unit
-        self.noise_texture_unit = self.texture_unit - 1
         self.is_gles = string_at(self.gl.get_string(opengl.VERSION)).startswith(b"OpenGL ES")
         self._ctx = ctx
         self._integer = c_int()

@@ -6,9 +6,6 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from thruster_gl.render import opengl
-from thruster_gl.render.device import Device
-
 CELLS_PER_TILE = 16
 """The number of billows across the texture. It divides `NOISE_PERIOD`, at which noise coordinates wrap."""
 
@@ -17,46 +14,6 @@ _WARP_STRENGTH = 0.2  # in cells
 _SEED = 3
 
 type _VectorField = NDArray[np.complex64]
-
-
-class NoiseTexture:
-    """Binds the texture inside `with noise_texture:`, which must be inside `with device:`.
-
-    It uses the unit below the device's, whose texture and sampler are the host's and are restored on exit.
-    """
-
-    def __init__(self, device: Device) -> None:
-        """Create the texture object. Its texels are generated at the first use."""
-        self._device = device
-        self._texture = 0
-        self._saved_texture = 0
-        self._saved_sampler = 0
-
-    def __enter__(self) -> None:
-        """Save the unit's bindings, and bind the texture with no sampler."""
-        device = self._device
-        gl = device.gl
-        if not self._texture:
-            texture = device.create_texture(opengl.LINEAR)
-            device.write_texture(texture, generate_texels())
-            self._texture = texture
-        gl.active_texture(opengl.TEXTURE0 + device.noise_texture_unit)
-        self._saved_texture = device.read_integer(opengl.TEXTURE_BINDING_2D)
-        self._saved_sampler = device.read_integer(opengl.SAMPLER_BINDING)
-        gl.bind_texture(opengl.TEXTURE_2D, self._texture)
-        if self._saved_sampler:
-            gl.bind_sampler(device.noise_texture_unit, 0)
-        gl.active_texture(opengl.TEXTURE0 + device.texture_unit)
-
-    def __exit__(self, *exception: object) -> None:
-        """Restore the unit's bindings, except those that have been deleted."""
-        device = self._device
-        gl = device.gl
-        gl.active_texture(opengl.TEXTURE0 + device.noise_texture_unit)
-        gl.bind_texture(opengl.TEXTURE_2D, self._saved_texture if gl.is_texture(self._saved_texture) else 0)
-        if self._saved_sampler and gl.is_sampler(self._saved_sampler):
-            gl.bind_sampler(device.noise_texture_unit, self._saved_sampler)
-        gl.active_texture(opengl.TEXTURE0 + device.texture_unit)
 
 
 @cache

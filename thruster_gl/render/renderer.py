@@ -1,39 +1,36 @@
-"""Draws a fleet: smoke, then the occlusion of every emissive effect, then bursts, then the emitted light.
+"""Draws a fleet's layers. In each: smoke, the occlusion of emissive effects, bursts, then the emitted light.
 
 Occlusion multiplies and light adds, so those two blend passes are order independent and need no sorting.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, islice
 
-from thruster_gl.render.device import BLEND_PASSES, BlendFunction, Device, TargetFormat, get_blend_function
-from thruster_gl.render.noise_texture import NoiseTexture
-from thruster_gl.render.passes import (
-    RENDER_PASSES,
-    Batch,
-    create_warm_up_batch,
-    gather_batches,
-)
-from thruster_gl.render.pipeline import FrameUniforms, Pipeline
-from thruster_gl.render.pipeline_cache import PipelineCache
-from thruster_gl.render.resources import InstanceBuffer
+from thruster_gl.core.validation import validate_choice
+from thruster_gl.render.device import Device, TargetFormat
+from thruster_gl.render.draw_list import DrawList
+from thruster_gl.render.pipeline import FrameUniforms, PipelineCache
 from thruster_gl.render.view import ViewTransform
+from thruster_gl.simulation.effect_kind import LAYERS, Batch, EffectKind, Layer, Output, ViewBounds
+from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.simulation import Simulation
 
-type _Variant = tuple[TargetFormat, bool]
-"""What shaders are specialized for: the format of the target, and whether there is a pixel grid."""
-
-type _DrawList = list[tuple[int, BlendFunction, list[tuple[Pipeline, int]]]]
-"""For each blend pass in use: its flag, its blend function, and each pipeline with the index of its batch."""
+_MARGIN_PIXELS = 10.0  # for antialiasing, and the largest spark_min_pixels
+_MARGIN_CELLS = 3.0  # that margin in `pixel_size` cells, plus the offset of the snapped origin
+_LAYERS_BY_NAME: dict[str, Sequence[Layer]] = {layer: (layer,) for layer in LAYERS}
 
 
-def get_frame_uniforms(simulation: Simulation, view: ViewTransform, opacity: float) -> FrameUniforms:
+def validate_layer(layer: object) -> Sequence[Layer]:
+    """Validate the argument `layer` of a draw, and return the layers that it selects."""
+    return LAYERS if layer is None else validate_choice("layer", layer, _LAYERS_BY_NAME)
+
+
+def get_frame_uniforms(environment: Environment, view: ViewTransform, opacity: float) -> FrameUniforms:
     """Return the uniforms of a frame. With `pixel_size`, the view's origin is snapped to the grid."""
-    pixel_size = simulation.pixel_size or 0.0
+    pixel_size = environment.pixel_size or 0.0
     if pixel_size:
         view = view.snap_origin(pixel_size)
-    plane = simulation.environment.collision_plane
-    return view, simulation.sparks.world_shift, pixel_size, simulation.flicker_scale, opacity, plane
+    plane = environment.collision_plane
+    return view, environment.world_shift, pixel_size, environment.flicker_scale, opacity, plane
 
 
 class FleetRenderer:
@@ -41,98 +38,67 @@ class FleetRenderer:
 
     Attributes:
         device: The context.
+        compiles_lazily: Whether each shader is compiled at its first use, and not in the first draw.
+        draw_lists: The instances that were uploaded last for each layer.
     """
 
     def __init__(self, device: Device, *, compiles_lazily: bool = False) -> None:
-        """Create a renderer. Unless `compiles_lazily`, its first draw compiles every shader."""
         self.device = device
-        self._compiles_lazily = compiles_lazily
-        self._warm_variants: set[_Variant] = set()
-        self._instance_buffer = InstanceBuffer(device)
-        self._noise_texture = NoiseTexture(device)
-        self._pipelines = PipelineCache(device)
-        self._draw_list: _DrawList = []
-        self._draw_list_key: object = None
-        self._draw_list_reads_noise = False
+        self.compiles_lazily = compiles_lazily
+        pipelines = PipelineCache(device)
+        self.draw_lists = {layer: DrawList(device, pipelines) for layer in LAYERS}
+        self._warm_variants: set[tuple[TargetFormat, bool]] = set()
+        self._bounded_view: ViewTransform | None = None
+        self._bounding_radius = 0.0
 
-    def draw(self, simulation: Simulation, view: ViewTransform, opacity: float = 1.0) -> None:
-        """Draw a fleet's effects into the bound framebuffer, and restore the GL state."""
-        uniforms = get_frame_uniforms(simulation, view, opacity)
-        device = self.device
-        variant = (device.read_target_format(), bool(simulation.pixel_size))
-        if variant not in self._warm_variants and not self._compiles_lazily:
-            self._warm_up(variant, uniforms)
-        batches = gather_batches(simulation, uniforms[0])
-        if not batches:
-            return
+    def can_skip_draw(self, simulation: Simulation, layers: Sequence[Layer]) -> bool:
+        """Return whether `draw` would do nothing, which is cheaper to find out than the view."""
+        return len(layers) == 1 and bool(self._warm_variants) and not simulation.get_visible_kinds(layers[0])
 
-        with device:
-            stream_sizes = self._instance_buffer.upload(batches)
-            key = (
-                variant,
-                simulation.environment.collision_plane is None,
-                stream_sizes,
-                [batch.version for batch in batches],
-            )
-            if key != self._draw_list_key:
-                self._draw_list_key = None  # in case of an exception, which leaves the pipelines half updated
-                self._draw_list = self._build_draw_list(simulation, batches, stream_sizes, variant)
-                self._draw_list_reads_noise = any(
-                    pipeline.reads_noise for _, _, draws in self._draw_list for pipeline, _ in draws
-                )
-                self._draw_list_key = key
-            if self._draw_list_reads_noise:
-                with self._noise_texture:
-                    self._run_draw_list(batches, uniforms)
-            else:
-                self._run_draw_list(batches, uniforms)
+    def draw(
+        self, simulation: Simulation, view: ViewTransform, layers: Sequence[Layer], opacity: float = 1.0
+    ) -> None:
+        """Draw a fleet's `layers` into the bound framebuffer, and restore the GL state."""
+        uniforms = get_frame_uniforms(simulation.environment, view, opacity)
+        target_format = self.device.read_target_format()
+        has_pixel_grid = bool(simulation.environment.pixel_size)
+        with self.device:
+            if (target_format, has_pixel_grid) not in self._warm_variants and not self.compiles_lazily:
+                self.upload_warm_up_batches(simulation)
+                for draw_list in self.draw_lists.values():
+                    draw_list.run(Output.FRAME, uniforms, target_format)
+                self._warm_variants.add((target_format, has_pixel_grid))
+            for layer in layers:
+                if self.upload_layer(simulation, uniforms[0], layer):
+                    self.draw_lists[layer].run(Output.FRAME, uniforms, target_format)
 
-    def _run_draw_list(self, batches: Sequence[Batch], uniforms: FrameUniforms) -> None:
-        for blend_pass, blend_function, draws in self._draw_list:
-            self.device.gl.blend_func_separate(*blend_function)
-            for pipeline, batch_index in draws:
-                pipeline.draw(batches[batch_index], uniforms, blend_pass)
+    def upload_layer(self, simulation: Simulation, view: ViewTransform, layer: Layer) -> bool:
+        """Fill a layer's draw list inside `with device:`, and return whether it has anything to draw."""
+        draw_list = self.draw_lists[layer]
+        draw_list.source = None
+        kinds: list[EffectKind] = []
+        batches: list[Batch] = []
+        if visible_kinds := simulation.get_visible_kinds(layer):
+            bounds = self._get_view_bounds(simulation, view)
+            for kind in visible_kinds:
+                batch = kind.create_batch(bounds)
+                if batch.instance_count:
+                    kinds.append(kind)
+                    batches.append(batch)
+        if batches:
+            draw_list.upload(kinds, batches, bool(simulation.environment.pixel_size))
+            draw_list.source = (simulation.frame_token, view, simulation.has_post_effects)
+        return bool(batches)
 
-    def _build_draw_list(
-        self,
-        simulation: Simulation,
-        batches: Sequence[Batch],
-        stream_sizes: list[int],
-        variant: _Variant,
-    ) -> _DrawList:
-        """Select and prepare the pipelines of a frame. It is reused while only the instances change."""
-        target_format, has_pixel_grid = variant
-        all_offsets = accumulate(stream_sizes, initial=0)
-        draws: dict[int, list[tuple[Pipeline, int]]] = {blend_pass: [] for blend_pass in BLEND_PASSES}
-        for batch_index, batch in enumerate(batches):
-            offsets = list(islice(all_offsets, len(batch.streams)))
-            for shader, blend_passes in batch.render_pass.select_shaders(simulation).items():
-                pipeline = self._pipelines.prepare_pipeline(shader, has_pixel_grid, batch, offsets)
-                for blend_pass in BLEND_PASSES:
-                    if blend_passes & blend_pass:
-                        draws[blend_pass].append((pipeline, batch_index))
-        return [
-            (blend_pass, get_blend_function(blend_pass, target_format), draws[blend_pass])
-            for blend_pass in BLEND_PASSES
-            if draws[blend_pass]
-        ]
+    def upload_warm_up_batches(self, simulation: Simulation) -> None:
+        """Fill both draw lists, inside `with device:`, with an invisible instance for every shader."""
+        for layer, draw_list in self.draw_lists.items():
+            kinds = [kind for kind in simulation.kinds if kind.layer == layer]
+            draw_list.upload_warm_up_batches(kinds, bool(simulation.environment.pixel_size))
 
-    def _warm_up(self, variant: _Variant, uniforms: FrameUniforms) -> None:
-        """Draw one invisible instance with every shader in each of its blend passes.
-
-        Linking is not enough: a driver generates machine code at the first draw with each blend function and
-        target format.
-        """
-        target_format, has_pixel_grid = variant
-        self._draw_list_key = None
-        with self.device, self._noise_texture:
-            for render_pass in RENDER_PASSES:
-                batch = create_warm_up_batch(render_pass)
-                offsets = list(accumulate(self._instance_buffer.upload([batch])[:-1], initial=0))
-                for shader in render_pass.shaders:
-                    pipeline = self._pipelines.prepare_pipeline(shader, has_pixel_grid, batch, offsets)
-                    for blend_pass in BLEND_PASSES:
-                        if shader.blend_passes & blend_pass:
-                            self.device.gl.blend_func_separate(*get_blend_function(blend_pass, target_format))
-                            pipeline.draw(batch, uniforms, blend_pass)
-        self._warm_variants.add(variant)
+    def _get_view_bounds(self, simulation: Simulation, view: ViewTransform) -> ViewBounds:
+        if view is not self._bounded_view:
+            self._bounding_radius = view.get_bounding_radius(_MARGIN_PIXELS)
+            self._bounded_view = view
+        radius = self._bounding_radius + _MARGIN_CELLS * (simulation.environment.pixel_size or 0.0)
+        return ViewBounds(view.origin, radius, simulation.has_post_effects)

@@ -25,6 +25,7 @@ from thruster_gl.config.flame import NOISE_PERIOD
 from thruster_gl.config.registry import StyleRegistry
 from thruster_gl.render.noise_texture import CELLS_PER_TILE
 from thruster_gl.simulation.burst_pool import DEBRIS_SIZE_EXPONENT
+from thruster_gl.simulation.effect_kind import EffectKind
 
 type Shape = tuple[int, ...]
 """The shape of a GLSL value: () for a float, (3,) for a vec3, and (6, 3) for an array of six vec3s."""
@@ -84,6 +85,13 @@ class StyleLayout:
         texels = np.zeros(self.get_texture_shape(style_count), np.float32)
         texels.reshape(-1, self.texel_count * 4)[:style_count, : values.shape[1]] = values
         return texels
+
+
+def get_style_layout(kind_class: type[EffectKind]) -> StyleLayout | None:
+    """Return the layout that all shaders of a kind share, or None if it has no styles."""
+    if kind_class.style_class is None:
+        return None
+    return StyleLayout(kind_class.style_class, [shader.name for shader in kind_class.shaders])
 
 
 def build_sources(shader_name: str, style_layout: StyleLayout | None, **constants: bool) -> tuple[str, str]:

@@ -6,21 +6,24 @@ from typing import Protocol
 import numpy as np
 
 from thruster_gl.config.flame import FlameStyle
-from thruster_gl.config.registry import NO_STYLE, StyleRegistry
+from thruster_gl.config.registry import NO_STYLE
 from thruster_gl.config.trail import TrailStyle
-from thruster_gl.core.datatypes import FloatArray, IntArray
+from thruster_gl.core.datatypes import IntArray
 from thruster_gl.core.ops import BatchIndex, MathOps
-from thruster_gl.core.row_allocator import RowAllocator
-from thruster_gl.core.table import DirtySet, Rows, index_to_rows, rows_to_index
+from thruster_gl.core.table import Rows, index_to_rows
 from thruster_gl.core.validation import make_limit_error
 from thruster_gl.limits import MAX_SPARKS, MAX_STYLES, MAX_THRUSTERS, MAX_TRAIL_POINTS
 from thruster_gl.simulation import flames
 from thruster_gl.simulation.burst_follower import BurstFollower
+from thruster_gl.simulation.burst_kind import BurstKind
 from thruster_gl.simulation.burst_pool import BurstPool
+from thruster_gl.simulation.effect_kind import EffectKind, Layer
 from thruster_gl.simulation.environment import Environment
+from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import ThrusterTable
 from thruster_gl.simulation.particle_pool import SparkPool
 from thruster_gl.simulation.spark_emitter import SparkEmitter
+from thruster_gl.simulation.trail_kind import TrailKind
 from thruster_gl.simulation.trail_system import TrailSystem
 
 type FlameStyles = FlameStyle | list[FlameStyle]
@@ -56,44 +59,53 @@ class ThrusterOwner(Protocol):
 
 
 class Simulation:
-    """The thrusters, sparks, trails and bursts of one fleet.
+    """The thrusters and effects of one fleet. A `rows` argument is an `int` for one thruster.
 
-    A write to a thruster only adds its row to `dirty_rows`. The values derived from it are recomputed by the
-    next `update`, or by `flush_dirty_rows` before a read or a draw. A `rows` argument is an `int` for one
-    thruster.
+    Attributes:
+        kinds: Every kind of effect, in the order of an update, and of a blend pass within a layer.
+        frame_token: An object that is replaced in each update.
+        has_post_effects: Whether post effects have ever been drawn for this fleet.
     """
 
     def __init__(self, rng: np.random.Generator) -> None:
         """Create an empty simulation that takes all its random numbers from `rng`."""
-        self.time = 0.0
-        self.unit = 1.0
-        self.flicker_scale = 1.0
-        self.pixel_size: float | None = None
         self.owner: ThrusterOwner | None = None
-        self.unculled_view_key: object = None  # a cache of render/culling.py
+        self.frame_token = object()
+        self.has_post_effects = False
+        self.environment = environment = Environment()
 
-        self.thrusters = ThrusterTable()
-        self.allocator = RowAllocator(self.thrusters)
-        self.dirty_rows = DirtySet()
-        self.heat_dirty_rows = DirtySet()  # rows in which only the heat may have changed
-        self.styles = StyleRegistry[FlameStyle]()
-        self.sparks = SparkPool()
-        self.environment = Environment()
-        self.trails = TrailSystem(self.thrusters, self.styles, self.environment)
-        self.bursts = BurstPool(self.sparks, rng.spawn(1)[0])
+        self.flames = FlameSystem(environment)
+        self.thrusters = self.flames.thrusters
+        self.allocator = self.flames.allocator
+        self.styles = self.flames.styles
+        self.dirty_rows = self.flames.dirty_rows
+        self.sparks = SparkPool("back", environment)
+        self.burst_sparks = SparkPool("front", environment)
+        self.trails = TrailSystem(self.thrusters, self.styles, environment)
+        self.bursts = BurstPool(self.burst_sparks, rng.spawn(1)[0])
         self.burst_follower = BurstFollower(self.bursts)
+        self._emitter = SparkEmitter(self.flames, self.sparks, rng.spawn(1)[0])
+        burst_kind = BurstKind(self.bursts, self.burst_follower, environment)
+        self.sparks.emitters.append(self._emitter)
+        self.burst_sparks.emitters.append(burst_kind)
+        self.kinds: list[EffectKind] = [
+            self.flames,
+            self.sparks,
+            self.burst_sparks,
+            TrailKind(self.trails, self.flames, environment),
+            burst_kind,
+        ]
 
         self._rng = rng
-        self._emitter = SparkEmitter(self.thrusters, self.styles, self.sparks, rng.spawn(1)[0])
-        # To recompute in the next update, even if they are not written again
-        self._spooling_rows = DirtySet()
-        self._started_generation = 0  # of the newest thruster that has been updated
-        self._origin_shift = 0j  # since the last update
         self._deferred_trail_resets: set[int] = set()
-        self._spark_opacity_dirty = False
         self._time_until_reclaim = _RECLAIM_INTERVAL
         self._total_max_sparks = 0
         self._total_trail_points = 0
+
+    @property
+    def time(self) -> float:
+        """The total game time, in seconds."""
+        return self.environment.time
 
     # Adding, changing and removing thrusters
 
@@ -120,7 +132,7 @@ class Simulation:
         if self._total_trail_points and np.any(thrusters.trail_style_index[index] != NO_STYLE):
             self.set_trail_style(rows, None)
         flames.deactivate_thrusters(thrusters, index)
-        self._spark_opacity_dirty = True
+        self.flames.spark_opacity_version += 1
         self.allocator.free_rows(rows)
         if self.owner:
             self.owner.on_rows_removed(index_to_rows(rows))
@@ -255,7 +267,7 @@ class Simulation:
     def _check_style_count(self, style: FlameStyles, replaced_rows: int | BatchIndex) -> None:
         added = {id(item): item for item in style}.values() if isinstance(style, list) else [style]
         if len(self.styles.styles) + len(added) > MAX_STYLES:
-            self._remove_unused_styles()
+            self.flames.reclaim_storage()
             is_kept = self.thrusters.generation != 0
             is_kept[replaced_rows] = False
             total = self.styles.count_distinct_styles(self.thrusters.flame_style_index[is_kept], added)
@@ -268,150 +280,59 @@ class Simulation:
 
     def update(self, dt: float, wall_dt: float) -> None:
         """Advance flames and spawning by `dt` seconds, and age sparks, trails and bursts by `wall_dt`."""
-        self.time += dt
+        environment = self.environment
+        environment.time += dt
+        self.frame_token = object()
         if self._deferred_trail_resets:
             self._apply_deferred_trail_resets()
         if self.owner:
-            self.owner.update_transforms(dt, self._origin_shift)
-        rows = self.allocator.get_rows_to_process()
-        if self.dirty_rows or self._spooling_rows:
-            self._update_dirty_rows(rows, dt)
-            self._started_generation = self.allocator.last_generation
-            self.trails.settings_dirty = True
-        if self.heat_dirty_rows:
-            self._update_heat_dirty_rows(rows)
-        self._update_flicker(rows)
-        if self.bursts.row_count:
-            self.bursts.advance(wall_dt)
-        if self.sparks.row_count:
-            self.sparks.advance(wall_dt)
-        if self.bursts.row_count:
-            self.burst_follower.update(wall_dt)
-        environment = self.environment
-        if environment.gravity or environment.wind_velocity:
-            environment.integrate_forces(self.sparks, self.bursts, wall_dt)
-        if dt and len(rows):
-            self._emitter.emit(rows, dt, wall_dt)
-        if environment.collision_plane and self.sparks.row_count:
-            environment.bounce_sparks(self.sparks, environment.collision_plane, wall_dt)
-        if self.trails.styles.styles:
-            self.trails.update(dt, wall_dt, self.time, self._origin_shift, self.unit)
+            self.owner.update_transforms(dt, environment.origin_shift)
+        for kind in self.kinds:
+            kind.update(dt, wall_dt)
         if dt:
-            self._origin_shift = 0j
+            environment.origin_shift = 0j
         self._time_until_reclaim -= max(dt, wall_dt)
         if self._time_until_reclaim <= 0:
             self.reclaim_storage()
 
-    def flush_dirty_rows(self) -> None:
-        """Apply pending writes without advancing time. The next update recomputes the same rows again."""
-        if self.dirty_rows:
-            self._spooling_rows |= self.dirty_rows
-            rows = self.dirty_rows.pop_rows(self.allocator.get_rows_to_process())
-            for thrusters, index, ops in self.thrusters.iter_batches(rows):
-                style = self.styles.get_style(thrusters.flame_style_index[index])
-                throttle = flames.get_spooled_throttle(
-                    thrusters, index, 0.0, self._started_generation, style, ops
-                )
-                self._update_appearance(thrusters, index, throttle, style, ops)
-            self._update_flicker(rows)
-        if self.heat_dirty_rows:
-            self._update_flicker(self._update_heat_dirty_rows(self.allocator.get_rows_to_process()))
-        if self.bursts.row_count:
-            self.bursts.emit_pending_sparks()
-        if self._spark_opacity_dirty:
-            self._spark_opacity_dirty = False
-            self.sparks.copy_owner_opacity(self.thrusters)
+    def flush(self) -> None:
+        """Apply pending writes and calls without advancing time."""
+        for kind in self.kinds:
+            kind.flush()
+
+    def get_visible_kinds(self, layer: Layer) -> list[EffectKind]:
+        """Return the kinds of `layer` that may have something to draw."""
+        return [kind for kind in self.kinds if kind.layer == layer and not kind.is_empty()]
 
     def shift_effects(self, displacement: complex) -> None:
-        """Move all sparks, trail segments and bursts."""
-        self.sparks.world_shift += displacement
-        self.trails.world_shift += displacement
-        self._origin_shift += displacement
-        self.burst_follower.apply_shift(displacement)
+        """Move everything but the thrusters."""
+        self.environment.world_shift += displacement
+        self.environment.origin_shift += displacement
+        for kind in self.kinds:
+            kind.shift(displacement)
 
     def reset_effects(self) -> None:
-        """Remove all sparks, trail segments and bursts."""
-        self.bursts.reset()
-        self.sparks.resize(0)
+        """Remove everything but the thrusters."""
         self.thrusters.spawn_accumulator[:] = 0
-        self.trails.reset()
+        for kind in self.kinds:
+            kind.reset()
 
     def reclaim_storage(self) -> None:
         """Free the rows and style indices that are no longer used."""
         self._time_until_reclaim = _RECLAIM_INTERVAL
-        self.flush_dirty_rows()
+        self.flush()
         if self.allocator.pending_free_count:
             self.sparks.clear_removed_owners(self.thrusters)
-            self.allocator.reclaim_rows()
+            self.flames.reclaim_rows()
             if self.owner:
                 self.owner.reclaim_storage()
-            if self.thrusters.shrink_capacity():
-                self._spooling_rows.mark_all()  # it may hold rows that no longer exist
-        self._remove_unused_styles()
-        self.sparks.reclaim_storage()
-        self.trails.reclaim_storage()
-        self.bursts.reclaim_storage()
-        self.burst_follower.reclaim_storage()
+        for kind in self.kinds:
+            kind.reclaim_storage()
 
     def _apply_deferred_trail_resets(self) -> None:
         rows = np.array(sorted(self._deferred_trail_resets), np.intp)
         self.reset_trails(rows[self.thrusters.generation.take(rows, mode="clip") != 0])
         self._deferred_trail_resets.clear()
-
-    def _update_dirty_rows(self, all_rows: Rows, dt: float) -> None:
-        self.dirty_rows |= self._spooling_rows
-        self._spooling_rows.clear()
-        for thrusters, index, ops in self.thrusters.iter_batches(self.dirty_rows.pop_rows(all_rows)):
-            style = self.styles.get_style(thrusters.flame_style_index[index])
-            throttle: FloatArray = thrusters.current_throttle[index]
-            target = flames.get_target_throttle(thrusters, index)
-            if ops.any(throttle != target):
-                throttle = flames.get_spooled_throttle(
-                    thrusters, index, dt, self._started_generation, style, ops
-                )
-                thrusters.current_throttle[index] = throttle
-                self._spooling_rows.mark_rows(ops.select_rows(index, throttle != target))
-            self._update_appearance(thrusters, index, throttle, style, ops)
-
-    def _update_appearance(
-        self,
-        thrusters: ThrusterTable,
-        index: BatchIndex,
-        throttle: FloatArray,
-        style: FlameStyle,
-        ops: MathOps,
-    ) -> None:
-        self._spark_opacity_dirty |= flames.update_base_appearance(
-            thrusters, index, throttle, self.unit, style, ops
-        )
-        flames.update_heat_response(thrusters, index, style, ops)
-        flames.update_heat_appearance(thrusters, index, style, ops)
-
-    def _update_heat_dirty_rows(self, all_rows: Rows) -> Rows:
-        rows = self.heat_dirty_rows.pop_rows(all_rows)
-        for thrusters, index, ops in self.thrusters.iter_batches(rows):
-            flames.update_heat_appearance(
-                thrusters, index, self.styles.get_style(thrusters.flame_style_index[index]), ops
-            )
-        self.trails.settings_dirty = True
-        return rows
-
-    def _update_flicker(self, rows: Rows) -> None:
-        for thrusters, index, ops in self.thrusters.iter_batches(rows):
-            style_indices = thrusters.flame_style_index[index]
-            style = self.styles.get_style(style_indices)
-            angles = flames.get_wave_angles(self.styles, style, style_indices, self.time)
-            flames.update_flicker(thrusters, index, angles, self.flicker_scale, style, ops)
-
-    def _remove_unused_styles(self) -> None:
-        thrusters = self.thrusters
-        if len(self.styles.styles) > 1 and self.allocator.live_count:
-            index = rows_to_index(self.allocator.get_rows_to_process())
-            used_indices = thrusters.flame_style_index[index][thrusters.generation[index] != 0]
-            if self.styles.remove_unused_styles(used_indices):
-                is_free = thrusters.generation == 0  # free rows are processed too, so they need a valid style
-                thrusters.flame_style_index[is_free] = used_indices[0]
-                thrusters.style_index[is_free] = used_indices[0]
 
 
 def _reset_opacity(thrusters: ThrusterTable, index: BatchIndex, ops: MathOps) -> None:

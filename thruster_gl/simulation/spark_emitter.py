@@ -7,7 +7,8 @@ from thruster_gl.config.registry import StyleRegistry
 from thruster_gl.core.array_ops import enumerate_runs, sample_uniform
 from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
-from thruster_gl.core.table import ARRAY_OPS, Rows, Table, column
+from thruster_gl.core.table import ARRAY_OPS, Table, column
+from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import MAX_THROTTLE, ThrusterTable
 from thruster_gl.simulation.particle_pool import NO_OWNER, SparkPool
 
@@ -72,18 +73,13 @@ class _SpawnSampler(Table):
 class SparkEmitter:
     """Spawns the sparks of all thrusters."""
 
-    def __init__(
-        self,
-        thrusters: ThrusterTable,
-        styles: StyleRegistry[FlameStyle],
-        sparks: SparkPool,
-        rng: np.random.Generator,
-    ) -> None:
-        """Create an emitter that spawns from `thrusters` into `sparks`."""
-        self._thrusters = thrusters
-        self._styles = styles
+    def __init__(self, flames: FlameSystem, sparks: SparkPool, rng: np.random.Generator) -> None:
+        self._flames = flames
+        self._thrusters = flames.thrusters
+        self._styles = flames.styles
         self._sparks = sparks
-        self._sampler = _SpawnSampler(styles, rng)
+        self._sampler = _SpawnSampler(flames.styles, rng)
+        self._spark_opacity_version = 0
         self._time_until_count = 0.0  # no thruster can exceed `max_sparks` sooner, so no sparks need counting
 
     def limit_headroom(self, style: FlameStyle | None) -> None:
@@ -91,8 +87,17 @@ class SparkEmitter:
         seconds = 0.0 if style is None else float(_get_time_to_fill(style.max_sparks, style.spark_rate))
         self._time_until_count = min(self._time_until_count, seconds)
 
-    def emit(self, rows: Rows, dt: float, wall_dt: float) -> None:
-        """Spawn the sparks that the thrusters in `rows` emit in `dt` seconds."""
+    def flush(self) -> None:
+        """Apply any change of the thrusters' opacity to their live sparks."""
+        if self._spark_opacity_version != self._flames.spark_opacity_version:
+            self._spark_opacity_version = self._flames.spark_opacity_version
+            self._sparks.copy_owner_opacity(self._thrusters)
+
+    def emit_particles(self, dt: float, wall_dt: float) -> None:
+        """Spawn the sparks that the thrusters emit in `dt` seconds."""
+        rows = self._flames.allocator.get_rows_to_process()
+        if not dt or not len(rows):
+            return
         max_spawns_per_row = self._styles.get_field_max("spark_rate") * dt
         batches: list[_SpawnBatch] = []
         for thrusters, index, ops in self._thrusters.iter_batches(rows, max(max_spawns_per_row, 1)):
