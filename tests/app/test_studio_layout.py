@@ -16,6 +16,7 @@ from thruster_gl.app.studio.layout_commands import LayoutCommands
 from thruster_gl.app.studio.layout_draft import LayoutDraft, NozzleDraft
 from thruster_gl.app.studio.layout_scene import FlightInput, LayoutScene
 from thruster_gl.app.studio.session import Session, open_document
+from thruster_gl.arcade import ThrusterList
 
 FIGHTER = """\
 # Zoë's fighter
@@ -82,8 +83,11 @@ def test_delete_keeps_comments_and_names_of_other_nozzles(file, commands):
         assert comment in text
 
 
-def test_save_preserves_stored_format(file):
-    content = (DATA_DIRECTORY / "layout_files/every_key_v1.toml").read_bytes()
+@pytest.mark.parametrize(
+    "sample", sorted(DATA_DIRECTORY.glob("layout_files/*.toml")), ids=lambda path: path.stem
+)
+def test_save_preserves_stored_format(file, sample):
+    content = sample.read_bytes()
     file.open_document(content)
     assert file.save_document() == content
 
@@ -119,6 +123,8 @@ def apply_random_edit(document, rng):
         lambda: commands.edit_selected("offset", offset),
         lambda: commands.edit_selected("name", rng.choice(sorted(unused_names))),
         lambda: commands.edit_selected("size", rng.choice([1, 0.25])),
+        lambda: commands.edit_selected("heat", rng.choice([0, 62.5])),
+        lambda: commands.edit_selected("color", rng.choice([None, (255, 0, 16)])),
         lambda: commands.edit_selected("trail", rng.choice(["none", "smoke"])),
     ]
     rng.choice(edits)()
@@ -190,6 +196,29 @@ def test_symmetric_edit_follows_twin_across_axis(file, commands):
     commands.edits_twin = False
     commands.edit_selected("size", 2)
     assert get_nozzles(commands.draft)["wing_left"].size == 1
+
+
+@pytest.mark.parametrize(("edits_twin", "expected_count"), [(True, 2), (False, 3)])
+def test_symmetric_delete_removes_twin(file, commands, edits_twin, expected_count):
+    commands.mirror_selected()
+    file.document.undo_stack.commit()
+    commands.edits_twin = edits_twin
+    commands.delete_selected()
+    assert len(commands.draft.nozzles) == expected_count
+    assert "main_right" not in get_nozzles(commands.draft)
+
+
+def test_game_has_heat_and_color_of_preview(file, commands):
+    commands.edit_selected("heat", 70)
+    commands.edit_selected("color", (255, 0, 16))
+    file.save_document()
+    scene = LayoutScene()
+    scene.set_layout(commands.draft, None)
+    scene.update(1 / 60, FlightInput())
+    game_engines = ThrusterList().attach_layout(scene.sprite, NozzleLayout.load(file.path))
+    for engines in (scene.engines, game_engines):
+        looks = [(engine.heat, engine.color) for engine in engines.values()]
+        assert looks == [(70, (255, 0, 16)), (0, None), (0, None)]
 
 
 @pytest.mark.parametrize(

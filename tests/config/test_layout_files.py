@@ -1,5 +1,7 @@
 """Reading nozzle layout files."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.helpers.subprocesses import DATA_DIRECTORY
@@ -47,6 +49,13 @@ def test_format_version_1_loads():
         make_nozzle("smoke_only", style=None, trail=trails.SMOKE),
         make_nozzle("nozzle_4"),
     )
+
+
+def test_format_version_2_loads():
+    main, channels = NozzleLayout.load(DATA_DIRECTORY / "layout_files/every_key_v2.toml").nozzles
+    version_1_main = NozzleLayout.load(DATA_DIRECTORY / "layout_files/every_key_v1.toml").nozzles[0]
+    assert main == replace(version_1_main, heat=62.5, color=(255, 64, 32))
+    assert channels == make_nozzle("channels", color=(0, 128, 255))
 
 
 def test_every_key_is_optional(load_layout):
@@ -99,6 +108,8 @@ def test_style_path_is_relative_to_layout(load_layout, tmp_path, reference):
         ('angle = "90"', "angle must be a number"),
         ("size = -1", "size must be a number from 0"),
         ("size = true", "size must be a number from 0"),
+        ("heat = 101", "heat must be a number from 0 to 100"),
+        ('color = "red"', "color must be a color"),
         ('style = "rokcet"', "style must be .* did you mean 'rocket'"),
         ('trail = "ion"', "trail must be .*glow"),
         ("style = 3", "style must be"),

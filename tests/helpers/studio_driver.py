@@ -64,7 +64,10 @@ class StudioDriver:
         return np.array([left + (right - left) * fraction, (top + bottom) / 2])
 
     def capture_screen(self):
-        return np.array(ImageGrab.grab(xdisplay=self._display), int)
+        """Turn rasterization on until the next input, and return the screen's pixels."""
+        self._state_path.with_suffix(".capture").touch()
+        self.wait_until(lambda: self.read_state()["is_rasterized"])
+        return np.array(ImageGrab.grab(xdisplay=self._display), np.int16)
 
     def capture_preview(self):
         left, top, right, bottom = map(round, self.get_rectangle("image"))
@@ -77,6 +80,8 @@ class StudioDriver:
             assert self.process.poll() is None, self.process.stderr.read()
             if time.monotonic() > deadline:
                 FAILURE_DIRECTORY.mkdir(exist_ok=True)
+                self._state_path.with_suffix(".capture").touch()
+                time.sleep(1)
                 ImageGrab.grab(xdisplay=self._display).save(path := FAILURE_DIRECTORY / "studio.png")
                 pytest.fail(f"the condition was false for {TIMEOUT} s: see {path}")
             time.sleep(0.01)
@@ -84,6 +89,7 @@ class StudioDriver:
 
     def send_input(self, *arguments):
         """Run xdotool, and wait until the studio has exited, or has drawn the result of all events."""
+        self._state_path.with_suffix(".capture").unlink(missing_ok=True)
         run_command("xdotool", *arguments, env=make_environment(self._display))
         sent_frame = self.read_state()["frame"]
 
@@ -95,7 +101,7 @@ class StudioDriver:
 
     def click(self, target):
         """Click on `target`, a widget name or a point."""
-        self.send_input(*self._get_move_command(target), "click", 1)
+        self.send_input(*self._get_move_command(target), "click", "--delay", 0, 1)
 
     def drag(self, start, end):
         self.send_input(*self._get_move_command(start), "mousedown", 1)

@@ -4,8 +4,11 @@ Usage: python studio_probe.py STATE_FILE [STUDIO_ARGUMENT]
 
 It only observes, so that tests can aim real mouse events at widgets by name. A widget's name is its ImGui
 label without icons and `#`, after the enclosing IDs that do not start with `#`: "reach/slider", "Save as".
+
+Software rasterization is most of a frame's time, so it is on only while the file STATE_FILE.capture exists.
 """
 
+import ctypes
 import json
 import sys
 from contextlib import contextmanager
@@ -29,9 +32,11 @@ WIDGET_FUNCTIONS = (
     "slider_float",
 )
 TEXT_FUNCTIONS = ("text", "text_colored", "text_disabled", "text_wrapped")
+GL_RASTERIZER_DISCARD = 0x8C89
 
+gl = ctypes.CDLL("libGL.so.1")
 state_path = Path(sys.argv[1])
-state = {"frame": 0, "last_input_frame": 0, "widgets": {}, "text": [], "bars": []}
+state = {"frame": 0, "last_input_frame": 0, "is_rasterized": True, "widgets": {}, "text": [], "bars": []}
 id_stack = []
 
 
@@ -76,6 +81,8 @@ def write_state():
     temporary_path.write_text(json.dumps(state))
     temporary_path.replace(state_path)
     state.update(frame=state["frame"] + 1, widgets={}, text=[], bars=[])
+    state["is_rasterized"] = state_path.with_suffix(".capture").exists()
+    (gl.glDisable if state["is_rasterized"] else gl.glEnable)(GL_RASTERIZER_DISCARD)
 
 
 def write_state_after_each_frame(run):

@@ -127,7 +127,7 @@ def test_nozzle_editor_saves_what_a_game_draws(open_studio, tmp_path, arcade_ren
         assert handles[name] == pytest.approx(markers[name], abs=1), name
     assert [engine.angle for engine in engines.values()] == [0, 0, 90, -90, 90, -90]
     assert engines["main_left"].size == 0.5
-    assert 0.7 < engines["nose_right"].size < 0.9
+    assert engines["nose_right"].size == pytest.approx(1.3 * 0.5, abs=0.015)
     assert image_path.read_bytes() == image_bytes
 
     flames.update(1)
@@ -155,6 +155,29 @@ def test_nozzle_editor_saves_what_a_game_draws(open_studio, tmp_path, arcade_ren
     studio.send_input("keyup", "Right")
     studio.press_keys("Escape", "ctrl+q")
     assert studio.process.wait(60) == 0
+
+
+@pytest.mark.slow
+def test_pixel_art_is_sharp_in_flight_and_conflict_offers_reload(open_studio, tmp_path):
+    checkerboard = np.indices((16, 16)).sum(axis=0) % 2 * 255
+    Image.fromarray(checkerboard.astype(np.uint8)).save(tmp_path / "tiny.png")
+    (path := tmp_path / "tiny.toml").write_text('[[nozzles]]\nname = "main"\nsize = 0\n')
+    studio = open_studio("tiny.png")
+    studio.select_option("background", "Black")
+    studio.click(studio.get_point("pixel_size", 0.13))
+    assert studio.has_text("flames.pixel_size = 1")
+    studio.click("flight")
+    preview = studio.capture_preview()
+    row, column = np.array(preview.shape[:2]) // 2
+    assert set(preview[row - 30 : row + 30, column - 30 : column + 30].flat) == {0, 255}
+
+    studio.click("main")
+    studio.click(studio.get_point("heat/slider"))
+    path.write_text('[[nozzles]]\nname = "external"\n')
+    studio.click("Reload")
+    assert studio.has_widget("external")
+    studio.press_keys("ctrl+z", "ctrl+s")
+    assert NozzleLayout.load(path).nozzles[0].heat == pytest.approx(50, abs=1)
 
 
 @pytest.mark.slow

@@ -123,15 +123,7 @@ class ThrusterList(Fleet):
         handles: dict[str, AttachedThruster | AttachedGroup] = {}
         with ExitStack() as rollback:
             for nozzle in layout.nozzles:
-                nozzle_options = AttachOptions(
-                    facing=layout.facing,
-                    offset=nozzle.offset,
-                    angle=nozzle.angle,
-                    size=nozzle.size,
-                    style=nozzle.style,
-                    trail=nozzle.trail,
-                )
-                nozzle_options.update(options)
+                nozzle_options = {"facing": layout.facing} | nozzle.get_attach_options() | options
                 if isinstance(sprites, SpriteList):
                     handles[nozzle.name] = self.attach_all(sprites, **nozzle_options)
                 else:

@@ -4,16 +4,17 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import Literal, Self, cast
+from typing import Any, Literal, Self, cast
 
 from thruster_gl.config.base import Style
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.toml_file import read_toml
 from thruster_gl.config.trail import TrailStyle
-from thruster_gl.config.validators import NumberValidator, PairValidator
+from thruster_gl.config.validators import NumberValidator, OptionalColorValidator, PairValidator, Validator
+from thruster_gl.core.datatypes import RGB
 from thruster_gl.core.validation import format_suggestion, make_limit_error, make_value_error, validate_choice
 from thruster_gl.limits import MAX_LAYOUT_NOZZLES
 
@@ -25,11 +26,16 @@ type StyleLoader = Callable[[type[Style], Path], Style]
 NO_STYLE = "none"
 FACINGS: Mapping[str, Facing] = {"up": "up", "right": "right", "down": "down", "left": "left"}
 LAYOUT_KEYS = ("image", "facing", "nozzles")
-NOZZLE_KEYS = ("name", "offset", "angle", "size", "style", "trail")
+NOZZLE_STYLE_CLASSES: Mapping[str, type[Style]] = {"style": FlameStyle, "trail": TrailStyle}
+"""The class of each nozzle key that holds a `StyleReference`."""
 
-_OFFSET_VALIDATOR = PairValidator(NumberValidator(-100_000, 100_000), ascending=False)
-_ANGLE_VALIDATOR = NumberValidator(-360, 360)
-_SIZE_VALIDATOR = NumberValidator(0, 1000)
+_NOZZLE_VALIDATORS: Mapping[str, Validator] = {
+    "offset": PairValidator(NumberValidator(-100_000, 100_000), ascending=False),
+    "angle": NumberValidator(-360, 360),
+    "size": NumberValidator(0, 1000),
+    "heat": NumberValidator(0, 100),
+    "color": OptionalColorValidator(),
+}
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 _KEY_SYNONYMS = {"position": "offset", "x": "offset", "y": "offset", "rotation": "angle", "scale": "size"}
 
@@ -44,6 +50,12 @@ class Nozzle:
     size: float
     style: FlameStyle | None
     trail: TrailStyle | None
+    heat: float = 0.0
+    color: RGB | None = None
+
+    def get_attach_options(self) -> Any:
+        """Return every attribute except `name`, as a dictionary."""
+        return {key: value for key, value in vars(self).items() if key != "name"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,17 +68,21 @@ class NozzleTable:
     size: float = 1.0
     style: StyleReference = "standard"
     trail: StyleReference = NO_STYLE
+    heat: float = 0.0
+    color: RGB | None = None
 
     def load_nozzle(self, load_style: StyleLoader) -> Nozzle:
         """Resolve the style references. `load_style` is called for those that are paths."""
+        values = {key: getattr(self, key) for key in NOZZLE_KEYS}
         try:
-            style = load_style_reference(FlameStyle, "style", self.style, load_style)
-            trail = load_style_reference(TrailStyle, "trail", self.trail, load_style)
+            for key, style_class in NOZZLE_STYLE_CLASSES.items():
+                values[key] = load_style_reference(style_class, key, values[key], load_style)
         except ValueError as error:
             raise ValueError(f"nozzle {self.name!r}: {error}") from None
-        return Nozzle(
-            name=self.name, offset=self.offset, angle=self.angle, size=self.size, style=style, trail=trail
-        )
+        return Nozzle(**values)
+
+
+NOZZLE_KEYS = tuple(field.name for field in fields(NozzleTable))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +91,7 @@ class NozzleLayout:
 
     Attributes:
         facing: The direction in which the ship's image points: "up", "right", "down" or "left".
-        nozzles: The nozzles in file order. Each has `name`, `offset`, `angle`, `size`, `style` and `trail`.
+        nozzles: The nozzles in file order. Each has the keys of its `[[nozzles]]` table as attributes.
     """
 
     facing: Facing = "up"
@@ -125,8 +141,8 @@ def parse_layout(
     for index, raw_table in enumerate(raw_tables):
         try:
             _check_keys(raw_table, NOZZLE_KEYS, LAYOUT_KEYS, "move it above the first [[nozzles]] line")
-            fields = {key: parse_nozzle_value(key, value, directory) for key, value in raw_table.items()}
-            table = NozzleTable(**{"name": get_default_nozzle_name(index), **fields})  # type: ignore[arg-type]
+            parsed = {key: parse_nozzle_value(key, value, directory) for key, value in raw_table.items()}
+            table = NozzleTable(**{"name": get_default_nozzle_name(index), **parsed})  # type: ignore[arg-type]
             if table.name in tables:
                 first_number = list(tables).index(table.name) + 1
                 raise ValueError(f"name {table.name!r} is already the name of nozzle {first_number}")
@@ -139,17 +155,12 @@ def parse_layout(
 
 def parse_nozzle_value(key: str, value: object, directory: Path) -> object:
     """Validate the TOML value of one of `NOZZLE_KEYS`, and return it as a `NozzleTable` stores it."""
-    match key:
-        case "name":
-            # A decomposed accent would not match the same name typed in the game's code.
-            return unicodedata.normalize("NFC", _validate_text(key, value))
-        case "offset":
-            return _OFFSET_VALIDATOR(key, value)
-        case "angle":
-            return _ANGLE_VALIDATOR(key, value)
-        case "size":
-            return _SIZE_VALIDATOR(key, value)
-    return _parse_style_reference(FlameStyle if key == "style" else TrailStyle, key, value, directory)
+    if key == "name":
+        # A decomposed accent would not match the same name typed in the game's code.
+        return unicodedata.normalize("NFC", _validate_text(key, value))
+    if key in NOZZLE_STYLE_CLASSES:
+        return _parse_style_reference(NOZZLE_STYLE_CLASSES[key], key, value, directory)
+    return _NOZZLE_VALIDATORS[key](key, value)
 
 
 def parse_image_reference(value: object, directory: Path) -> str | Path:

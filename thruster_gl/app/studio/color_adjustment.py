@@ -10,6 +10,33 @@ SATURATION = 1
 BRIGHTNESS = 2
 
 
+class GradientAdjuster:
+    """Applies successive adjustments of one gradient to its original colors.
+
+    A gray or black result has no hues left to adjust, and rounding errors would accumulate in any other.
+    """
+
+    def __init__(self) -> None:
+        self._sources: dict[tuple[RGB, ...], tuple[tuple[RGB, ...], dict[int, float]]] = {}
+
+    def get_hsv(self, colors: tuple[RGB, ...]) -> list[float]:
+        """Return the hue, saturation and brightness that were set for `colors`, or else that they have."""
+        original_colors, targets = self._sources.get(colors, (colors, {}))
+        return [
+            targets.get(channel, value) for channel, value in enumerate(get_gradient_hsv(original_colors))
+        ]
+
+    def adjust_colors(self, colors: tuple[RGB, ...], channel: int, target: float) -> tuple[RGB, ...]:
+        """Return `colors` with `channel` set to `target`, from 0 to 1."""
+        original_colors, targets = self._sources.get(colors, (colors, {}))
+        targets = targets | {channel: target}
+        colors = original_colors
+        for item in sorted(targets.items(), reverse=True):  # Black has no saturation, and gray has no hue.
+            colors = set_gradient_hsv(colors, *item)
+        self._sources[colors] = (original_colors, targets)
+        return colors
+
+
 def quantize_color(channels: tuple[float, float, float]) -> RGB:
     """Convert channels from the range 0 to 1 to integers from 0 to 255."""
     red, green, blue = (min(max(round(255 * channel), 0), 255) for channel in channels)

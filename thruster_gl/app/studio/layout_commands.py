@@ -65,11 +65,12 @@ class LayoutCommands:
         return nozzle.offset or self.bounds_center
 
     def find_twin(self) -> NozzleDraft | None:
-        """Return the nozzle that was the twin of the selected one before the edit in progress."""
+        """Return the nozzle that was the twin of the selected one before the edit, if `edits_twin` is set."""
         committed = self._document.undo_stack.committed
         selected = committed.get_nozzle(self.selected_id)
         mirror_images = self._find_mirror_images(selected, committed) if selected else []
-        if not mirror_images or selected in mirror_images:  # A nozzle on the axis is its own mirror image.
+        # A nozzle on the axis is its own mirror image.
+        if not (self.edits_twin and mirror_images) or selected in mirror_images:
             return None
         return self.draft.get_nozzle(mirror_images[0].id)
 
@@ -78,7 +79,7 @@ class LayoutCommands:
         self._document.undo_stack.current = draft
 
     def add_nozzle(self, offset: tuple[float, float]) -> None:
-        """Add and select a nozzle. It copies the size and the styles of the selected one."""
+        """Add and select a nozzle. It copies the size and the look of the selected one."""
         if self.can_add:
             template = self.selected or NozzleDraft(name="", size=_FIRST_NOZZLE_SIZE)
             name = self.draft.create_unique_name()
@@ -93,8 +94,9 @@ class LayoutCommands:
             self._insert_nozzle(self.draft.nozzles.index(selected) + 1, twin)
 
     def delete_selected(self) -> None:
-        """Delete the selected nozzle, but not its twin."""
-        nozzles = tuple(nozzle for nozzle in self.draft.nozzles if nozzle.id != self.selected_id)
+        """Delete the selected nozzle and its twin."""
+        deleted = (self.selected, self.find_twin())
+        nozzles = tuple(nozzle for nozzle in self.draft.nozzles if nozzle not in deleted)
         self.set_draft(replace(self.draft, nozzles=nozzles))
 
     def edit_selected(self, key: str, value: object) -> None:
@@ -112,7 +114,7 @@ class LayoutCommands:
         changes: dict[str, Any] = {key: value}
         edited = replace(selected, **changes)
         self.set_draft(self.draft.replace_nozzle(edited))
-        if self.edits_twin and (twin := self.find_twin()):
+        if twin := self.find_twin():
             if key == "name":
                 changes[key] = self._get_twin_name(edited.name) or twin.name
             else:

@@ -74,9 +74,7 @@ class LayoutEditor:
         top_left = to_complex(imgui.get_cursor_screen_pos())
         bottom_right = top_left + complex(*size)
         position = complex(*scene.sprite.position)
-        ship = ShipPose(
-            scene.sprite.texture.image, position, scene.rotation, is_pixelated=not scene.is_flying
-        )
+        ship = ShipPose(scene.sprite.texture.image, position, scene.rotation, is_pixelated=True)
         self._viewport.show(scene.flames, scene.create_camera(size), ship, size)
 
         is_editing = self._shows_handles and not scene.is_flying
@@ -108,8 +106,7 @@ class LayoutEditor:
         )
         if imgui.button(f"{label}###flight", (-em_to_pixels(0.6), 0)):
             scene.set_flying(not scene.is_flying)
-        widgets.begin_labeled_cell("Heat")
-        scene.heat = widgets.edit_slider("heat", scene.heat, 0, 100, "%.0f")
+        scene.flames.pixel_size = widgets.edit_pixel_size(scene.flames.pixel_size)
         imgui.table_next_column()
         _, self._shows_handles = imgui.checkbox("Handles", self._shows_handles)
         imgui.set_item_tooltip("H")

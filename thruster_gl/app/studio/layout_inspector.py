@@ -7,7 +7,6 @@ from pathlib import Path
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui, imgui_ctx
 
-from thruster_gl import FlameStyle, TrailStyle
 from thruster_gl.app.studio import theme, widgets
 from thruster_gl.app.studio.layout_commands import LayoutCommands
 from thruster_gl.app.studio.layout_draft import NozzleDraft
@@ -16,11 +15,11 @@ from thruster_gl.app.studio.session import Session
 from thruster_gl.app.studio.slider_scale import SliderScale
 from thruster_gl.app.studio.style_picker import StylePicker
 from thruster_gl.app.studio.theme import em_to_pixels
-from thruster_gl.config.layout import FACINGS
+from thruster_gl.config.layout import FACINGS, NOZZLE_STYLE_CLASSES
 from thruster_gl.config.validators import NumberValidator
 
-_LIST_ROW_COUNT = 8
-_MAX_SLIDER_SIZE = 2
+_LIST_ROW_COUNT = 6
+_SLIDER_LIMITS = {"angle": (-180, 180), "size": (0, 2), "heat": (0, 100)}
 
 
 class LayoutInspector:
@@ -30,8 +29,10 @@ class LayoutInspector:
         self._session = session
         self._commands = commands
         self._scene = scene
-        self._flame_picker = StylePicker(session, FlameStyle, allows_none=True)
-        self._trail_picker = StylePicker(session, TrailStyle, allows_none=True)
+        self._style_pickers = {
+            key: StylePicker(session, style_class, allows_none=True)
+            for key, style_class in NOZZLE_STYLE_CLASSES.items()
+        }
         self._validation_error = ""
         self._previous_selected_id: int | None = None
 
@@ -110,10 +111,12 @@ class LayoutInspector:
         if was_typed:
             self._commands.revert_edit()  # The twin's name must not derive from a partly typed one.
             self._edit_key("name", name)
-        widgets.begin_labeled_row("Flame")
-        self._flame_picker.show(nozzle.style, partial(self._edit_key, "style"))
-        widgets.begin_labeled_row("Trail")
-        self._trail_picker.show(nozzle.trail, partial(self._edit_key, "trail"))
+        for key, picker in self._style_pickers.items():
+            widgets.begin_labeled_row(NOZZLE_STYLE_CLASSES[key].kind.capitalize())
+            picker.show(getattr(nozzle, key), partial(self._edit_key, key))
+        widgets.begin_labeled_row("Color")
+        if (color := widgets.edit_optional_color(nozzle.color)) != nozzle.color:
+            self._edit_key("color", color)
 
         x, y = self._commands.get_offset(nozzle)
         width, height = self._scene.sprite.texture.size
@@ -121,10 +124,11 @@ class LayoutInspector:
             self._edit_key("offset", (new_x, y))
         if (new_y := _edit_number("y", "Offset Y", y, -height / 2, height / 2)) != y:
             self._edit_key("offset", (x, new_y))
-        if (angle := _edit_number("angle", "Angle", nozzle.angle, -180, 180)) != nozzle.angle:
-            self._edit_key("angle", angle)
-        if (size := _edit_number("size", "Size", nozzle.size, 0, _MAX_SLIDER_SIZE)) != nozzle.size:
-            self._edit_key("size", size)
+        for key, limits in _SLIDER_LIMITS.items():
+            if (value := _edit_number(key, key.capitalize(), getattr(nozzle, key), *limits)) != getattr(
+                nozzle, key
+            ):
+                self._edit_key(key, value)
         if self._validation_error:
             widgets.show_error_text(self._validation_error)
 
@@ -140,10 +144,12 @@ class LayoutInspector:
 
     def _show_game_code(self) -> None:
         """Show the lines that load the layout, at the bottom of the panel."""
-        height = 3 * imgui.get_text_line_height_with_spacing() + imgui.get_frame_height_with_spacing()
-        imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() + max(imgui.get_content_region_avail().y - height, 0))
         file_name = self._session.document.name
         code = f'layout = NozzleLayout.load("{file_name}")\nengines = flames.attach_layout(ship, layout)'
+        if pixel_size := self._scene.flames.pixel_size:
+            code += f"\nflames.pixel_size = {pixel_size:g}"
+        height = imgui.calc_text_size(code).y + 2 * imgui.get_frame_height_with_spacing()
+        imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() + max(imgui.get_content_region_avail().y - height, 0))
         imgui.separator_text("In your game")
         imgui.text_colored(theme.SECONDARY_TEXT_COLOR, code)
         if widgets.show_button(f"{icons.ICON_FA_CLIPBOARD}  Copy code", "Copy these lines and their import"):

@@ -53,7 +53,6 @@ class LayoutScene:
         ship_length: The longer side of the visible part of the image, in pixels.
         bounds_center: The default offset for the sprite's image.
         engines: The thruster of each nozzle, by nozzle ID.
-        heat: The heat of every thruster.
         zoom: Pixels per world unit, or None to fit the ship to the viewport.
         pan: The offset of the view from its default position, in world units.
         is_flying: Whether a test flight is in progress.
@@ -62,7 +61,6 @@ class LayoutScene:
     def __init__(self, clock: Clock = time.monotonic) -> None:
         self.flames = ThrusterList(seed=0)
         self.engines: dict[int, AttachedThruster] = {}
-        self.heat = 0.0
         self.zoom: float | None = None
         self.pan = 0j
         self.is_flying = False
@@ -147,7 +145,6 @@ class LayoutScene:
             velocity = self.forward * _TRAIL_SPEED * self.ship_length if has_trail else 0j
             self.flames.shift((-velocity.real * dt, -velocity.imag * dt))
         for engine in self.engines.values():
-            engine.heat = self.heat
             engine.velocity = (velocity.real, velocity.imag)
             if not self.is_flying:
                 engine.throttle = 1

@@ -19,11 +19,8 @@ from thruster_gl.app.studio.widgets import to_complex, to_vec2
 
 _HANDLE_RADIUS_EM = 0.5
 _HIT_RADIUS_EM = 0.7
-_ROTATE_HANDLE_DISTANCE_EM = 4.2
-_SIZE_HANDLE_BASE_DISTANCE_EM = 1.6
-_SIZE_HANDLE_DISTANCE_PER_SIZE_EM = 3.0
-_MAX_DISPLAYED_SIZE = 4  # A larger nozzle would put its handle outside the viewport.
-_MIN_DRAG_SIZE = 0.05
+_HANDLE_DISTANCE_EM = 4.2
+_MIN_DRAG_SIZE = 0.01
 _MIN_AIM_DISTANCE_EM = 1.2
 _AXIS_SNAP_DISTANCE_EM = 0.3
 _ADD_MARGIN_EM = 1.5
@@ -48,7 +45,7 @@ class NozzleGizmo:
         """Show the mirror axis and all handles. Call this before `handle_canvas_input`, to take priority."""
         self._draw_mirror_axis()
         selected = self._commands.selected
-        twin = self._commands.find_twin() if self._commands.edits_twin else None
+        twin = self._commands.find_twin()
         nozzles = self._commands.draft.nozzles
         if selected:
             self._show_rotate_handle(selected)
@@ -98,7 +95,7 @@ class NozzleGizmo:
 
     def _show_rotate_handle(self, nozzle: NozzleDraft) -> None:
         center, direction = self._get_screen_pose(nozzle)
-        distance = em_to_pixels(_ROTATE_HANDLE_DISTANCE_EM)
+        distance = em_to_pixels(_HANDLE_DISTANCE_EM)
         handle = center + direction * distance
         if (target := self._drag_handle("rotate", handle)) is not None:
             self._aim_nozzle(nozzle, target)
@@ -114,15 +111,14 @@ class NozzleGizmo:
         side = direction * -1j
         if ((center - self._viewport.world_to_screen(complex(*self._scene.bounds_center))) / side).real < 0:
             side = -side  # Points away from the hull, where other nozzles are.
-        distance_per_size = em_to_pixels(_SIZE_HANDLE_DISTANCE_PER_SIZE_EM)
-        base_distance = em_to_pixels(_SIZE_HANDLE_BASE_DISTANCE_EM)
-        handle = center + side * (base_distance + distance_per_size * min(nozzle.size, _MAX_DISPLAYED_SIZE))
-        if self._drag_handle("resize", handle) is not None:
-            drag_distance = (to_complex(imgui.get_mouse_drag_delta(lock_threshold=0)) / side).real
-            size = round(self._grab_size + drag_distance / distance_per_size, 2)
-            self._edit_selected("size", max(size, _MIN_DRAG_SIZE))
+        distance = em_to_pixels(_HANDLE_DISTANCE_EM)
+        handle = center + side * distance
+        if (target := self._drag_handle("resize", handle)) is not None:
+            ratio = abs(target - center) / distance
+            self._edit_selected("size", max(round(self._grab_size * ratio, 2), _MIN_DRAG_SIZE))
+            handle = target
         if imgui.is_item_activated():
-            self._grab_size = nozzle.size
+            self._grab_size = max(nozzle.size, _MIN_DRAG_SIZE)
         radius = em_to_pixels(_HANDLE_RADIUS_EM)
         _draw_line(center + side * radius, handle, theme.SELECTION_COLOR)
         _draw_disc(

@@ -1,17 +1,18 @@
 """The property panel of a style, generated from its field specifications."""
 
+from collections import defaultdict
 from typing import assert_never
 
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui, imgui_ctx
 
 from thruster_gl.app.studio import theme, widgets
+from thruster_gl.app.studio.color_adjustment import GradientAdjuster
 from thruster_gl.app.studio.document import Document
 from thruster_gl.app.studio.session import Session
 from thruster_gl.app.studio.slider_scale import SliderScale
 from thruster_gl.app.studio.style_draft import StyleDraft
 from thruster_gl.app.studio.theme import em_to_pixels
-from thruster_gl.config.base import Style
 from thruster_gl.config.validators import (
     BoolValidator,
     GradientValidator,
@@ -30,6 +31,7 @@ class StyleInspector:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._document: Document[StyleDraft] = session.document
+        self._gradient_adjusters = defaultdict[str, GradientAdjuster](GradientAdjuster)
         self._search_text = ""
         self._shows_only_changed = False
         self._help_field_name = ""
@@ -110,7 +112,7 @@ class StyleInspector:
         width = imgui.get_content_region_avail().x - button_size[0] - spacing
         with imgui_ctx.begin_group():
             with imgui_ctx.begin_group():
-                value = _edit_field(draft.style, self._document.undo_stack.committed.style, label, width)
+                value = self._edit_field(label, width)
             was_edited = imgui.is_item_edited()
             imgui.same_line(width + spacing)
             if old_value == preset_value:
@@ -128,6 +130,34 @@ class StyleInspector:
             self._help_field_name = name
         if value != old_value:
             self._set_field(name, value)
+
+    def _edit_field(self, label: widgets.Label, width: float) -> object:
+        """Show the widgets for the field `label.key`, and return their value, which is not yet validated."""
+        name = label.key
+        style = self._document.draft.style
+        validator = style.get_field_specs()[name].validator
+        value = getattr(style, name)
+        if isinstance(validator, NumberValidator):
+            return widgets.edit_number(value, SliderScale.for_field(type(style), name), width, label)[0]
+        imgui.indent(imgui.get_style().frame_padding.x)  # Aligns with the labels inside sliders.
+        widgets.show_label(label)
+        imgui.unindent(imgui.get_style().frame_padding.x)
+        match validator:
+            case PairValidator():
+                committed_pair = getattr(self._document.undo_stack.committed.style, name)
+                scale = SliderScale.for_field(type(style), name)
+                return _edit_pair(value, committed_pair, validator, scale, width)
+            case BoolValidator():
+                imgui.same_line(0, em_to_pixels(1))
+                return imgui.checkbox("##checkbox", value)[1]
+            case OptionalColorValidator():
+                imgui.same_line(0, em_to_pixels(1))
+                return widgets.edit_optional_color(value)
+            case GradientValidator():
+                colors = widgets.edit_color_list(value, validator.min_count, validator.max_count)
+                return widgets.edit_gradient_hsv(colors, self._gradient_adjusters[name], width)
+            case _:
+                assert_never(validator)
 
     def _set_field(self, name: str, value: object) -> None:
         """Apply an uncommitted edit. An invalid value also reverts the valid prefixes typed before it."""
@@ -155,34 +185,6 @@ class StyleInspector:
         else:
             imgui.text_disabled("Hover over a field for its description. Drag its slider, or type a value.")
         imgui.pop_text_wrap_pos()
-
-
-def _edit_field(style: Style, committed_style: Style, label: widgets.Label, width: float) -> object:
-    """Show the widgets for the field `label.key`, and return their value, which is not yet validated."""
-    name = label.key
-    validator = style.get_field_specs()[name].validator
-    value = getattr(style, name)
-    if isinstance(validator, NumberValidator):
-        return widgets.edit_number(value, SliderScale.for_field(type(style), name), width, label)[0]
-    imgui.indent(imgui.get_style().frame_padding.x)  # Aligns with the labels inside sliders.
-    widgets.show_label(label)
-    imgui.unindent(imgui.get_style().frame_padding.x)
-    match validator:
-        case PairValidator():
-            scale = SliderScale.for_field(type(style), name)
-            return _edit_pair(value, getattr(committed_style, name), validator, scale, width)
-        case BoolValidator():
-            imgui.same_line(0, em_to_pixels(1))
-            return imgui.checkbox("##checkbox", value)[1]
-        case OptionalColorValidator():
-            imgui.same_line(0, em_to_pixels(1))
-            colors = widgets.edit_color_list([value] if value else [], min_count=0, max_count=1)
-            return colors[0] if colors else None
-        case GradientValidator():
-            colors = widgets.edit_color_list(value, validator.min_count, validator.max_count)
-            return widgets.edit_gradient_hsv(colors, getattr(committed_style, name), width)
-        case _:
-            assert_never(validator)
 
 
 def _edit_pair(

@@ -9,7 +9,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui, imgui_ctx
 
 from thruster_gl.app.studio import theme
-from thruster_gl.app.studio.color_adjustment import HUE, get_gradient_hsv, quantize_color, set_gradient_hsv
+from thruster_gl.app.studio.color_adjustment import HUE, GradientAdjuster, quantize_color
 from thruster_gl.app.studio.slider_scale import SliderScale
 from thruster_gl.app.studio.theme import em_to_pixels
 from thruster_gl.core.datatypes import RGB
@@ -148,6 +148,12 @@ def edit_slider(
     return new_value if was_changed else value
 
 
+def edit_pixel_size(pixel_size: float | None) -> int | None:
+    """Show a table cell with a slider for `Fleet.pixel_size`."""
+    begin_labeled_cell("Pixel size")
+    return round(edit_slider("pixel_size", pixel_size or 0, 0, 8, "%.0f" if pixel_size else "off")) or None
+
+
 def edit_choice[OptionT: str](widget_id: str, current: OptionT, options: Iterable[OptionT]) -> OptionT:
     """Show a drop-down list of `options`."""
     selected = current
@@ -214,26 +220,24 @@ def edit_color_list(colors: Sequence[RGB], min_count: int, max_count: int) -> tu
     return tuple(new_colors)
 
 
-def edit_gradient_hsv(
-    colors: tuple[RGB, ...], committed_colors: Sequence[RGB], width: float
-) -> tuple[RGB, ...]:
-    """Show hue, saturation and brightness sliders that adjust all colors together.
+def edit_optional_color(color: RGB | None) -> RGB | None:
+    """Show a swatch with a button that removes it, or a button that adds one."""
+    return next(iter(edit_color_list([color] if color else [], min_count=0, max_count=1)), None)
 
-    An adjustment is applied to `committed_colors`, the colors before the drag, so that rounding errors do
-    not accumulate.
-    """
+
+def edit_gradient_hsv(colors: tuple[RGB, ...], adjuster: GradientAdjuster, width: float) -> tuple[RGB, ...]:
+    """Show hue, saturation and brightness sliders that adjust all colors together."""
     if not colors:
         return colors
-    start_colors = committed_colors if len(committed_colors) == len(colors) else colors
     spacing = em_to_pixels(0.2)
     for channel, (name, maximum, text_format) in enumerate(_HSV_SLIDERS):
         if channel:
             imgui.same_line(0, spacing)
         imgui.set_next_item_width((width - 2 * spacing) / 3)
-        value = round(get_gradient_hsv(colors)[channel] * maximum)
+        value = round(adjuster.get_hsv(colors)[channel] * maximum)
         limit = maximum - 1 if channel == HUE else maximum  # 360 degrees would wrap around to 0.
         if (new_value := edit_slider(name, value, 0, limit, text_format)) != value:
-            colors = set_gradient_hsv(start_colors, channel, new_value / maximum)
+            colors = adjuster.adjust_colors(colors, channel, new_value / maximum)
     return colors
 
 
