@@ -5,7 +5,9 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -14,8 +16,10 @@ from PIL import Image, ImageSequence
 from tests.helpers.images import get_image_difference, get_lit_bounds, get_lit_mask, sum_brightness
 from tests.helpers.subprocesses import linux_only, posix_only, run_python
 from thruster_gl import __version__, bursts, styles, trails
-from thruster_gl.app import preview
+from thruster_gl.app import framing
 from thruster_gl.app.cli import main
+from thruster_gl.app.effect_previews import PREVIEW_CLASSES, EffectPreview, Extent
+from thruster_gl.config.base import STYLE_CLASSES, Style
 from thruster_gl.limits import MAX_ANIMATION_FRAME_PIXELS, MAX_OFFSCREEN_SIDE
 
 CLI_PROGRAM = "from thruster_gl.app.cli import main; main()"
@@ -137,6 +141,31 @@ def test_option_changes_image(options):
     assert get_image_difference(render_still("--style", "rocket", "--heat", "9", *options), default_image) > 1
 
 
+def test_preview_class_adds_render_option(monkeypatch):
+    @dataclass(frozen=True, kw_only=True)
+    class PuffStyle(Style):
+        kind: ClassVar = "puff"
+
+    class PuffPreview(EffectPreview):
+        duration = bursts.SHIELD.seconds
+
+        def get_extent(self, ship):
+            return Extent(1, 1, 1)
+
+        def start(self, fleet, ship):
+            fleet.burst((300, 0), 10, "shield", color="#00ff00")
+
+    PuffStyle.presets = {"small": PuffStyle()}
+    monkeypatch.setitem(PREVIEW_CLASSES, PuffStyle, PuffPreview)
+    image = render_still("--puff", "small")
+    assert image[..., 1].sum() > 1.5 * image[..., 0].sum()
+    assert count_lit_border_pixels(image) == 0
+
+
+def test_every_style_class_has_preview():
+    assert set(PREVIEW_CLASSES) == set(STYLE_CLASSES)
+
+
 def test_plume_of_ship_at_rest_fits_image():
     is_lit = get_lit_mask(render_still("--trail", "smoke", "--speed", "0"))
     assert is_lit.any()
@@ -155,7 +184,7 @@ def test_animation_loops_seamlessly(monkeypatch, file_name):
     Path("slow.toml").write_text("flicker_amount = 0.4\nflicker_speed = 3\nsecond_amount = 0\nspark_rate = 0")
     options = ("--length", "0.8", "--style", "slow.toml")
     steps = get_brightness_steps(render_frames(file_name, *options))
-    monkeypatch.setattr(preview, "CROSSFADE_DURATION", 0)
+    monkeypatch.setattr(framing, "CROSSFADE_DURATION", 0)
     seam_step, *regular_steps = get_brightness_steps(render_frames(file_name, *options))
     assert max(regular_steps) < seam_step / 3
     assert max(steps) < seam_step / 2
@@ -164,18 +193,18 @@ def test_animation_loops_seamlessly(monkeypatch, file_name):
 @pytest.mark.parametrize("file_name", ["flame.gif", "flame.webp"])
 def test_animation_has_requested_length(file_name):
     assert len(render_frames(file_name, "--length", "0.8")) == 40
-    with Image.open(file_name) as animation:
-        animation.load()
-        assert animation.info["loop"] == 0
-        assert animation.info["duration"] == 20
+    with Image.open(file_name) as image:
+        image.load()
+        assert image.info["loop"] == 0
+        assert image.info["duration"] == 20
 
 
 @pytest.mark.parametrize(("file_name", "fps"), [("a.gif", 30), ("a.gif", 7), ("a.webp", 30), ("a.webp", 60)])
 def test_fps_keeps_playback_time(file_name, fps):
     assert len(render_frames(file_name, "--size", "64x32", "--length", "1", "--fps", str(fps))) == fps
     durations = []
-    with Image.open(file_name) as animation:
-        for frame in ImageSequence.Iterator(animation):
+    with Image.open(file_name) as image:
+        for frame in ImageSequence.Iterator(image):
             frame.load()
             durations.append(frame.info["duration"])
     assert sum(durations) == 1000

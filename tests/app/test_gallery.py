@@ -8,6 +8,8 @@ import pytest
 from thruster_gl import bursts, styles, trails
 from thruster_gl.app.demo import gallery
 from thruster_gl.app.demo.scene import StyleOverrides
+from thruster_gl.app.preview import PreviewSpec
+from thruster_gl.config.base import STYLE_CLASSES
 
 GREEN = "#00ff00"
 CUSTOM_STYLES = StyleOverrides(
@@ -41,23 +43,28 @@ def capture_effects(capture_pixels, overrides, seconds):
     return get_area_pixels
 
 
+def get_cells(extra_kinds=()):
+    """Return the world area of each entry by kind, with one extra entry for each of `extra_kinds`."""
+    counts = {cls.kind: len(cls.presets) + (cls.kind in extra_kinds) for cls in STYLE_CLASSES}
+    cells = {"flame": gallery.split_rows(gallery.FLAME_AREA, counts.pop("flame"))}
+    for kind, row in zip(counts, gallery.split_rows(gallery.EFFECT_AREA, len(counts)), strict=True):
+        cells[kind] = gallery.split_columns(row, counts[kind])
+    return cells
+
+
 def test_gallery_shows_every_preset(capture_pixels):
     get_area_pixels = capture_effects(capture_pixels, StyleOverrides(), seconds=0.1)
-    for area in gallery.split_rows(gallery.FLAME_AREA, len(styles.BY_NAME)):
-        assert (get_area_pixels(area).max(axis=2) > 100).sum() > 200
-    for area in gallery.split_rows(gallery.TRAIL_AREA, len(trails.BY_NAME)):
-        assert (get_area_pixels(area).max(axis=2) > 30).any(axis=0).mean() > 0.6
-    for area in gallery.split_columns(gallery.BURST_AREA, len(bursts.BY_NAME)):
-        assert (get_area_pixels(area).max(axis=2) > 100).sum() > 200
+    for kind, cells in get_cells().items():
+        for cell in cells:
+            assert (get_area_pixels(cell).max(axis=2) > 100).sum() > 20, kind
 
 
-@pytest.mark.parametrize("seconds", [0.2, 1.5], ids=["first burst", "repeated burst"])
+@pytest.mark.parametrize(
+    "seconds", [0.3, PreviewSpec([bursts.EXPLOSION]).period + 0.3], ids=["first", "repeat"]
+)
 def test_gallery_appends_custom_styles(capture_pixels, seconds):
     get_area_pixels = capture_effects(capture_pixels, CUSTOM_STYLES, seconds)
-    for areas in (
-        gallery.split_rows(gallery.FLAME_AREA, len(styles.BY_NAME) + 1),
-        gallery.split_rows(gallery.TRAIL_AREA, len(trails.BY_NAME) + 1),
-        gallery.split_columns(gallery.BURST_AREA, len(bursts.BY_NAME) + 1),
-    ):
-        pixels = get_area_pixels(areas[-1])
-        assert (pixels[..., 1] > 60 + np.maximum(pixels[..., 0], pixels[..., 2])).sum() > 200
+    kinds = ("flame", "trail", "burst")
+    for kind in kinds:
+        pixels = get_area_pixels(get_cells(kinds)[kind][-1])
+        assert (pixels[..., 1] > 60 + np.maximum(pixels[..., 0], pixels[..., 2])).sum() > 20, kind

@@ -17,16 +17,16 @@ from PIL import Image
 from tests.helpers.images import get_lit_bounds, sum_brightness
 from tests.helpers.subprocesses import PROJECT_ROOT
 from thruster_gl import Camera, Fleet, bursts, styles, trails
-from thruster_gl.app import preview
+from thruster_gl.app import framing
 from thruster_gl.app.cli import main
-from thruster_gl.app.framing import SHIP_RADIUS
-from thruster_gl.app.preview import FlameParams, PreviewSpec
+from thruster_gl.app.preview import PreviewSpec
 from thruster_gl.app.sprite_sheet import FRAME_PADDING, compute_layout, write_sprite_sheet
 from thruster_gl.headless import Offscreen
 from thruster_gl.limits import MAX_SPRITE_SHEET_SIDE
 
 SHEET_PATH = Path("sheet.png")
 METADATA_PATH = Path("sheet.json")
+SHIP_RADIUS = 40
 TRANSPARENT = (0, 0, 0, 0)
 
 
@@ -109,13 +109,12 @@ def test_burst_spans_lifetime_at_any_playback_speed(options):
 
 
 SPECS = {
-    **{name: PreviewSpec(FlameParams(style)) for name, style in styles.BY_NAME.items()},
-    **{name: PreviewSpec(FlameParams(), trail) for name, trail in trails.BY_NAME.items()},
-    **{name: PreviewSpec(burst=burst) for name, burst in bursts.BY_NAME.items()},
-    "boost": PreviewSpec(FlameParams(styles.ROCKET, heat=100, throttle=2)),
-    "fast sparks": PreviewSpec(FlameParams(replace(styles.ROCKET, spark_jitter=900)), speed=2000),
-    "brief wide flash": PreviewSpec(burst=replace(bursts.EXPLOSION, flash_size=10, flash_time=0.08)),
-    "flame and burst": PreviewSpec(FlameParams(styles.ION), burst=bursts.EXPLOSION, speed=300),
+    **{name: PreviewSpec([style]) for name, style in (styles.BY_NAME | bursts.BY_NAME).items()},
+    **{name: PreviewSpec([styles.CLASSIC, trail]) for name, trail in trails.BY_NAME.items()},
+    "boost": PreviewSpec([styles.ROCKET], heat=100, throttle=2),
+    "fast sparks": PreviewSpec([replace(styles.ROCKET, spark_jitter=900)], speed=2000),
+    "brief wide flash": PreviewSpec([replace(bursts.EXPLOSION, flash_size=10, flash_time=0.08)]),
+    "flame and burst": PreviewSpec([styles.ION, bursts.EXPLOSION], speed=300),
 }
 
 
@@ -156,7 +155,7 @@ def test_flame_loops_seamlessly(monkeypatch):
 
     Path("slow.toml").write_text("flicker_amount = 0.4\nflicker_speed = 3\nsecond_amount = 0\nspark_rate = 0")
     steps = get_brightness_steps()
-    monkeypatch.setattr(preview, "CROSSFADE_DURATION", 0)
+    monkeypatch.setattr(framing, "CROSSFADE_DURATION", 0)
     assert max(steps) < get_brightness_steps()[0] / 2
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from thruster_gl import bursts, styles, trails
+from thruster_gl.app.preview import FlightPath
 from thruster_gl.app.studio.color_adjustment import (
     BRIGHTNESS,
     HUE,
@@ -16,7 +17,7 @@ from thruster_gl.app.studio.color_adjustment import (
 from thruster_gl.app.studio.preview_camera import MAX_ZOOM
 from thruster_gl.app.studio.slider_scale import SliderScale
 from thruster_gl.app.studio.style_draft import STYLE_CLASSES
-from thruster_gl.app.studio.style_scene import FlightPath, StyleScene
+from thruster_gl.app.studio.style_scene import StyleScene
 from thruster_gl.config.validators import NumberValidator, PairValidator
 
 VIEWPORT_SIZE = (320, 240)
@@ -32,7 +33,7 @@ def get_numeric_fields(style_class):
 
 
 def render_scene(renderer, scene):
-    return renderer.render_with_camera(scene.fleet, scene.create_camera(VIEWPORT_SIZE)).astype(int)
+    return renderer.render_with_camera(scene.simulation.fleet, scene.create_camera(VIEWPORT_SIZE)).astype(int)
 
 
 @parametrize_style_class
@@ -63,9 +64,9 @@ def test_scene_recovers_from_extreme_style(moderngl_renderer, style_class, limit
     scene = StyleScene(style_class())
     for is_paused in (False, True):
         scene.is_paused = is_paused
-        scene.settings.heat += 10
-        scene.update(style_class(**values), 0.1)
-    scene.update(style_class(), 0)
+        scene.spec.heat += 10
+        scene.update([style_class(**values)], 0.1)
+    scene.update([style_class()], 0)
     assert render_scene(moderngl_renderer, scene)[..., :3].max() > 100
 
 
@@ -81,32 +82,31 @@ def test_scene_recovers_from_extreme_style(moderngl_renderer, style_class, limit
 def test_edit_updates_whole_paused_scene(moderngl_renderer, recolor_style):
     red_style = recolor_style("#ff0000")
     scene = StyleScene(red_style)
-    scene.settings.flame = styles.ION
     for _ in range(4):
-        scene.update(red_style, 0.04)
+        scene.update([red_style], 0.04)
     scene.is_paused = True
-    pause_time = scene.time
+    pause_time = scene.simulation.time
 
     def count_red_pixels(style):
-        scene.update(style, 0.04)
+        scene.update([style], 0.04)
         image = render_scene(moderngl_renderer, scene)
         return (image[..., 0] > image[..., 2] + 20).sum()
 
     assert count_red_pixels(red_style) > 20
     assert count_red_pixels(recolor_style("#0000ff")) == 0
-    assert scene.time == pytest.approx(pause_time)
+    assert scene.simulation.time == pytest.approx(pause_time)
 
 
 @pytest.mark.parametrize("zoom", [None, 1, MAX_ZOOM])
 def test_camera_keeps_looping_ship_in_view(zoom):
     scene = StyleScene(styles.ION)
-    scene.settings.flight_path = FlightPath.LOOP
+    scene.spec.flight_path = FlightPath.LOOP
     scene.zoom = zoom
     x_positions = []
     for _ in range(120):
-        scene.update(styles.ION, 0.05)
+        scene.update([styles.ION], 0.05)
         camera = scene.create_camera(VIEWPORT_SIZE)
-        position, _ = scene.get_ship_motion()
+        position = scene.simulation.ship.position
         offset = (position - complex(*camera.position)) * camera.zoom
         assert abs(offset.real) < VIEWPORT_SIZE[0] / 2
         assert abs(offset.imag) < VIEWPORT_SIZE[1] / 2
@@ -118,16 +118,15 @@ def test_burst_repeats():
     scene = StyleScene(bursts.IMPACT)
     has_sparks = []
     for _ in range(60):
-        scene.update(bursts.IMPACT, 0.05)
-        has_sparks.append(len(scene.fleet.sparks) > 0)
+        scene.update([bursts.IMPACT], 0.05)
+        has_sparks.append(len(scene.simulation.fleet.sparks) > 0)
     assert np.diff(has_sparks).sum() >= 4
 
 
 def test_flame_is_previewed_with_selected_trail(moderngl_renderer):
     scene = StyleScene(styles.ION)
-    scene.settings.flight_path = FlightPath.LOOP
-    scene.settings.trail = replace(trails.GLOW, colors="#00ff00", core=0)
-    scene.update(styles.ION, 0.01)
+    scene.spec.flight_path = FlightPath.LOOP
+    scene.update([styles.ION, replace(trails.GLOW, colors="#00ff00", core=0)], 0.01)
     image = render_scene(moderngl_renderer, scene)
     assert (image[..., 1] > image[..., 2] + 100).sum() > 100
 

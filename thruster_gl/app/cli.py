@@ -6,15 +6,18 @@ Each command imports its implementation when it runs, so that `--help` works wit
 import argparse
 import re
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn, cast
 
 from PIL import ImageColor
 
-from thruster_gl import BurstStyle, FlameStyle, TrailStyle, __version__
+from thruster_gl import BurstStyle, FlameStyle, TrailStyle, __version__, styles
+from thruster_gl.app.effect_previews import PREVIEW_CLASSES, create_preview
+from thruster_gl.app.export import ANIMATION_SUFFIXES, PNG_SUFFIX, validate_output_path
 from thruster_gl.app.file_watcher import StyleWatcher
+from thruster_gl.app.preview import MAX_SPEED, PreviewSpec
 from thruster_gl.config.base import Style, detect_style_class
 from thruster_gl.config.flame import RARITY_TINTS
 from thruster_gl.config.toml_file import read_toml
@@ -27,20 +30,13 @@ from thruster_gl.core.validation import (
     validate_number,
 )
 
-if TYPE_CHECKING:
-    from thruster_gl.app.preview import PreviewSpec
-
 _DEFAULT_IMAGE_SIZE = (640, 360)
 _DEFAULT_BACKGROUND = (0, 0, 0)
-_STYLE_OPTIONS: dict[type[Style], str] = {FlameStyle: "--style", TrailStyle: "--trail", BurstStyle: "--burst"}
+_DEMO_STYLE_CLASSES = (FlameStyle, TrailStyle, BurstStyle)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    """Run `thruster-gl`. An error is printed as one line, and exits with a nonzero status.
-
-    Args:
-        argv: The arguments after the program name. None reads them from `sys.argv`.
-    """
+    """Run `thruster-gl`. An error is printed as one line, and exits with a nonzero status."""
     args = _create_parser().parse_args(argv)
     try:
         args.run_command(args)
@@ -55,13 +51,9 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _run_demo(args: argparse.Namespace) -> None:
     from thruster_gl.app.demo import launch_demo
 
-    style_arguments: dict[type[Style], str] = {}
-    if args.trail is not None:
-        style_arguments[TrailStyle] = args.trail
-    if args.burst is not None:
-        style_arguments[BurstStyle] = args.burst
-    if args.style is not None:
-        style_arguments[_detect_style_class(args.style, excluded_classes=style_arguments)] = args.style
+    style_arguments = _get_style_arguments(args)
+    if (argument := style_arguments.pop(FlameStyle, None)) is not None:
+        style_arguments[_detect_style_class(argument, excluded_classes=style_arguments)] = argument
     sources = [
         StyleWatcher(Path(argument), style_class)
         if _is_style_path(style_class, argument)
@@ -78,8 +70,7 @@ def _run_studio(args: argparse.Namespace) -> None:
 
 
 def _run_render(args: argparse.Namespace) -> None:
-    from thruster_gl.app.export import ANIMATION_SUFFIXES, PNG_SUFFIX, validate_output_path
-    from thruster_gl.app.preview import write_animation, write_still
+    from thruster_gl.app.animation import write_animation, write_still
     from thruster_gl.app.sprite_sheet import get_metadata_path, write_sprite_sheet
 
     path = args.output_path
@@ -92,19 +83,13 @@ def _run_render(args: argparse.Namespace) -> None:
         background = _DEFAULT_BACKGROUND
 
     if args.sprite_sheet:
-        write_sprite_sheet(
-            path, spec, size, background, frame_count=args.frame_count, duration=args.length, fps=args.fps
-        )
+        write_sprite_sheet(path, spec, size, background, args.frame_count, args.length, args.fps)
     elif is_png:
         write_still(path, spec, size or _DEFAULT_IMAGE_SIZE, background)
     else:
-        write_animation(
-            path, spec, size or _DEFAULT_IMAGE_SIZE, background, duration=args.length, fps=args.fps
-        )
+        write_animation(path, spec, size or _DEFAULT_IMAGE_SIZE, background, args.length, args.fps)
     _warn_about_ineffective_options(args, spec)
-    print(path)
-    if args.sprite_sheet:
-        print(get_metadata_path(path))
+    print(f"{path}\n{get_metadata_path(path)}" if args.sprite_sheet else path)
 
 
 def _validate_output_options(args: argparse.Namespace, is_png: bool) -> None:
@@ -123,34 +108,30 @@ def _validate_output_options(args: argparse.Namespace, is_png: bool) -> None:
 
 
 def _create_preview_spec(args: argparse.Namespace) -> PreviewSpec:
-    from thruster_gl.app.framing import MAX_SPEED
-    from thruster_gl.app.preview import FlameParams, PreviewSpec
-
-    flame_options = {
-        "style": None if args.style is None else _load_style(FlameStyle, args.style),
-        "heat": args.heat,
-        "throttle": args.throttle,
-        "rarity": None if args.rarity is None else _parse_rarity(args.rarity),
-    }
-    flame_overrides = {name: value for name, value in flame_options.items() if value is not None}
-    trail = None if args.trail is None else _load_style(TrailStyle, args.trail)
-    burst = None if args.burst is None else _load_style(BurstStyle, args.burst)
-    flame = FlameParams(**flame_overrides) if flame_overrides or trail or not burst else None
+    """Return the preview that the options describe. A flame option, or no style at all, adds a flame."""
+    style_arguments = _get_style_arguments(args)
+    shown_styles = [_load_style(style_class, argument) for style_class, argument in style_arguments.items()]
+    flame_options = {"heat": args.heat, "throttle": args.throttle, "rarity": args.rarity}
+    flame_options = {name: value for name, value in flame_options.items() if value is not None}
+    needs_flame = flame_options or any(create_preview(style).needs_flame for style in shown_styles)
+    if FlameStyle not in style_arguments and (needs_flame or not shown_styles):
+        shown_styles.insert(0, styles.CLASSIC)
+    if args.rarity is not None and not args.rarity.startswith("#"):
+        validate_choice("--rarity", args.rarity, RARITY_TINTS)  # The library accepts an unknown name.
     speed = None if args.speed is None else validate_number("--speed", args.speed, 0, MAX_SPEED)
-    return PreviewSpec(flame, trail, burst, speed, args.seed, args.post_effects)
+    return PreviewSpec(
+        shown_styles, speed=speed, seed=args.seed, post_effects=args.post_effects, **flame_options
+    )
 
 
 def _warn_about_ineffective_options(args: argparse.Namespace, spec: PreviewSpec) -> None:
     """Print a warning for each valid option that has no visible effect with the other options' values."""
-    if spec.flame is None:
-        if args.speed:
-            _print_diagnostic(
-                "warning: --speed has no effect on a burst alone, because the camera follows it"
-            )
-    elif args.rarity is not None and spec.flame.heat >= spec.flame.style.tint_heat:
+    if args.speed and not spec.has_thruster:
+        _print_diagnostic("warning: --speed has no effect without a thruster")
+    if args.rarity is not None and spec.heat >= (tint_heat := cast(FlameStyle, spec.styles[0]).tint_heat):
         _print_diagnostic(
-            f"warning: --rarity has no effect at heat {spec.flame.heat:g}, "
-            f"because this style is tinted only below --heat {spec.flame.style.tint_heat:g}"
+            f"warning: --rarity has no effect at heat {spec.heat:g}, "
+            f"because this style is tinted only below --heat {tint_heat:g}"
         )
 
 
@@ -167,111 +148,89 @@ def _create_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subparsers = parser.add_subparsers(required=True, title="commands")
-    commands = (
-        ("demo", "Run the interactive demo. Without a display, record a tour of it.", _add_demo_arguments),
-        ("studio", "Edit a flame, trail or burst style, or a ship's nozzle layout.", _add_studio_arguments),
-        (
-            "render",
-            "Render a flame, trail or burst to an image, an animation or a sprite sheet.",
-            _add_render_arguments,
-        ),
+
+    def add_command(name: str, description: str, run: Callable[..., None]) -> _ArgumentParser:
+        command = subparsers.add_parser(name, help=description, description=description)
+        command.set_defaults(run_command=run)
+        return command
+
+    demo = add_command("demo", "Run the interactive demo. Without a display, record a tour of it.", _run_demo)
+    description = "A file is reloaded when it is saved. --style accepts a file of any of these kinds."
+    _add_style_arguments(demo, _DEMO_STYLE_CLASSES, description)
+    demo.add_argument("--record", type=Path, metavar="OUT", help="record the tour to a .webp or .gif file")
+    studio = add_command("studio", "Edit a style, or a ship's nozzle layout.", _run_studio)
+    studio.add_argument("file", nargs="?", metavar="FILE", help="a preset, a .toml file, or a ship's image")
+    _add_render_arguments(
+        add_command("render", "Render an image, an animation or a sprite sheet.", _run_render)
     )
-    for name, description, add_arguments in commands:
-        add_arguments(subparsers.add_parser(name, help=description, description=description))
     return parser
 
 
-def _add_demo_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(run_command=_run_demo)
-    _add_style_argument(parser, FlameStyle, " of any kind, reloaded when it is saved (default: classic)")
-    _add_style_argument(parser, TrailStyle, ", reloaded when it is saved")
-    _add_style_argument(parser, BurstStyle, ", reloaded when it is saved")
-    parser.add_argument(
-        "--record", type=Path, metavar="OUT", help="record the tour to a .webp or .gif file, without a window"
-    )
-
-
-def _add_studio_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(run_command=_run_studio)
-    parser.add_argument(
-        "file",
-        nargs="?",
-        metavar="FILE",
-        help="a preset name, a .toml file to open or create, or a ship's image",
-    )
-
-
 def _add_render_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.set_defaults(run_command=_run_render)
     parser.add_argument("output_path", type=Path, metavar="OUT", help="a .png, .gif or .webp file")
 
+    description = "The flame is classic by default, if there is a trail, a flame option or no other style."
+    _add_style_arguments(parser, PREVIEW_CLASSES, description)
+
     flame = parser.add_argument_group("flame")
-    _add_style_argument(flame, FlameStyle, " (default: classic)")
     flame.add_argument("--heat", type=float, help="engine heat, from 0 to 100 (default: 60)")
     flame.add_argument("--throttle", type=float, help="throttle, from 0 to 2 (default: 1)")
     flame.add_argument("--rarity", help=f"the tint below heat 30: {', '.join(RARITY_TINTS)} or #rrggbb")
-    _add_style_argument(flame, TrailStyle, "")
 
     scene = parser.add_argument_group("scene")
-    _add_style_argument(scene, BurstStyle, "; the flame is hidden unless a flame option is given")
-    scene.add_argument(
-        "--speed", type=float, help="ship speed in world units per second (default: 0, or to fit the trail)"
-    )
+    scene.add_argument("--speed", type=float, help="world units per second (default: 0, or to fit the trail)")
     scene.add_argument("--seed", type=int, default=0, help="seed for flicker, sparks and bursts (default: 0)")
     scene.add_argument("--post-effects", action="store_true", help="add bloom, lighting and refraction")
 
     output = parser.add_argument_group("output")
-    output.add_argument(
-        "--size",
-        metavar="WxH",
-        help="frame size in pixels (default: 640x360; in a sprite sheet, 256x128, or 256x256 for a burst)",
-    )
-    output.add_argument(
-        "--length",
-        type=float,
-        metavar="SECONDS",
-        help="duration of an animation or a sprite sheet (default: one burst, or 2; in a sprite sheet, 1)",
-    )
-    output.add_argument(
-        "--fps", type=float, metavar="N", help="frames per second (default: 50; in a sprite sheet, 25)"
-    )
-    output.add_argument(
-        "--sprite-sheet",
-        action="store_true",
-        help="write all frames to OUT.png in a grid, and describe them in OUT.json",
-    )
-    output.add_argument(
-        "--frame-count", type=int, metavar="N", help="frames in a sprite sheet (default: length times fps)"
-    )
+    output.add_argument("--size", metavar="WxH", help="frame size in pixels (default: 640x360)")
+    output.add_argument("--length", type=float, metavar="SECONDS", help="duration (default: one burst, or 2)")
+    output.add_argument("--fps", type=float, metavar="N", help="frames per second (default: 50)")
     background = output.add_mutually_exclusive_group()
-    background.add_argument(
-        "--background",
-        metavar="COLOR",
-        help='a CSS color name or "#rrggbb" (default: black; in a sprite sheet, none)',
-    )
+    background.add_argument("--background", metavar="COLOR", help='a CSS name or "#rrggbb" (default: black)')
     background.add_argument("--transparent", action="store_true", help="use a transparent background")
 
+    description = "By default a sheet is transparent, and has 256x128 frames at 25 fps for 1 second."
+    sheet = parser.add_argument_group("sprite sheet", f"{description} A burst is whole, at 256x256.")
+    sheet.add_argument("--sprite-sheet", action="store_true", help="write a grid to OUT.png, and OUT.json")
+    sheet.add_argument("--frame-count", type=int, metavar="N", help="default: length times fps")
 
-def _add_style_argument(
-    parser: argparse._ActionsContainer, style_class: type[Style], help_suffix: str
+
+def _add_style_arguments(
+    parser: argparse.ArgumentParser, style_classes: Collection[type[Style]], description: str
 ) -> None:
-    """Add the option that takes a preset name or a file of `style_class`."""
-    help_text = f"{', '.join(style_class.presets)}, or a TOML style file{help_suffix}"
-    parser.add_argument(_STYLE_OPTIONS[style_class], metavar="NAME_OR_FILE", help=help_text)
+    group = parser.add_argument_group("styles", description)
+    for style_class in style_classes:
+        help_text = f"{', '.join(style_class.presets)}, or a TOML style file"
+        group.add_argument(
+            _get_option(style_class), dest=style_class.kind, metavar="NAME_OR_FILE", help=help_text
+        )
 
 
-def _load_style[StyleT: Style](style_class: type[StyleT], name_or_path: str) -> StyleT:
+def _get_option(style_class: type[Style]) -> str:
+    return "--style" if style_class is FlameStyle else f"--{style_class.kind}"
+
+
+def _get_style_arguments(args: argparse.Namespace) -> dict[type[Style], str]:
+    """Return the preset name or the path for each style class whose option is given. The flame is first."""
+    arguments = {style_class: vars(args).get(style_class.kind) for style_class in PREVIEW_CLASSES}
+    return {style_class: argument for style_class, argument in arguments.items() if argument is not None}
+
+
+def _load_style(style_class: type[Style], name_or_path: str) -> Style:
     """Return the preset with this name, or load the style file at this path."""
-    option = _STYLE_OPTIONS[style_class]
+    option = _get_option(style_class)
     name = name_or_path.lower()
     if name in style_class.presets:
         return style_class.resolve(option, name)
     if _is_style_path(style_class, name_or_path):
         return style_class.load(name_or_path)
     error = make_value_error(option, f"a style file or one of {', '.join(style_class.presets)}", name_or_path)
-    for other_class, other_option in _STYLE_OPTIONS.items():
+    for other_class in PREVIEW_CLASSES:
         if name in other_class.presets:
-            raise ValueError(f"{error}; that is a {other_class.kind} preset, so use {other_option}")
+            raise ValueError(
+                f"{error}; that is a {other_class.kind} preset, so use {_get_option(other_class)}"
+            )
     candidates = [*style_class.presets, *map(str, Path().glob("*.toml"))]
     raise ValueError(f"{error}{format_suggestion(name_or_path, candidates, 0.5)}")
 
@@ -287,7 +246,7 @@ def _detect_style_class(name_or_path: str, excluded_classes: Collection[type[Sty
     """Return the class of a valid style file, unless it is excluded. Otherwise return `FlameStyle`."""
     if _is_style_path(FlameStyle, name_or_path):
         with suppress(ValueError):  # Loading the file reports the error.
-            candidates = [candidate for candidate in _STYLE_OPTIONS if candidate not in excluded_classes]
+            candidates = [other for other in _DEMO_STYLE_CLASSES if other not in excluded_classes]
             return detect_style_class(read_toml(name_or_path), candidates) or FlameStyle
     return FlameStyle
 
@@ -297,13 +256,6 @@ def _parse_background(text: str) -> RGB:
         return validate_color("--background", ImageColor.getrgb(text) if text.isalpha() else text)[:3]
     except ValueError:  # The library's message suggests a tuple, which a command line cannot pass.
         raise make_value_error("--background", 'a color such as skyblue or "#87ceeb"', text) from None
-
-
-def _parse_rarity(text: str) -> str:
-    """Return a rarity name or a hex color. Unlike the library, reject an unknown name as a typo."""
-    if text.startswith("#"):
-        return text
-    return validate_choice("--rarity", text, {name: name for name in RARITY_TINTS})
 
 
 def _parse_size(text: str) -> tuple[int, int]:

@@ -1,296 +1,232 @@
-"""Renders a flame, a trail or a burst to a still image or a seamless loop, for `thruster-gl render`."""
+"""The simulation that previews styles: one ship on a flight path, with their effects."""
 
-import itertools
+import cmath
 import math
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
 
-import numpy as np
-from PIL import Image
-
-from thruster_gl import BurstStyle, Camera, FlameStyle, Fleet, TrailStyle, styles
-from thruster_gl.app import framing
-from thruster_gl.app.export import (
-    ANIMATION_SUFFIXES,
-    MAX_FPS_BY_SUFFIX,
-    PNG_SUFFIX,
-    validate_output_path,
-    write_frames,
+from thruster_gl import Fleet
+from thruster_gl.app.effect_previews import (
+    EffectPreview,
+    Extent,
+    Ship,
+    create_preview,
+    merge_extents,
+    to_point,
 )
-from thruster_gl.core.datatypes import RGB
-from thruster_gl.core.validation import validate_number
-from thruster_gl.headless import Offscreen
-from thruster_gl.limits import MAX_ANIMATION_FRAME_PIXELS, MAX_ANIMATION_PIXELS, MAX_ANIMATION_SECONDS
+from thruster_gl.config.base import Style
 
-CROSSFADE_DURATION = 0.16
-"""The seconds over which the end of a loop blends into its start."""
+MAX_SPEED = 10_000
+"""The highest ship speed, in world units per second."""
 
-# Times are in seconds.
-_DEFAULT_FPS = 50
-_DEFAULT_DURATION = 2.0
+_SHIP_IMAGE_RADIUS = 37.5  # These two are what `attach` computes for the ship of the studio and the gallery.
+_SHIP_IMAGE_FLAME_LENGTH = 3.5
+_SHIP_IMAGE_SPEED = 400
+_LOOP_HALF_SIZE = 11.5 + 4.5j  # Half the width and height of the figure-eight path, in ship radii.
+_LOOP_LENGTH_PER_RADIAN = 10  # Ship radii.
+_PULSE_PERIOD = 2.4  # All durations are in seconds.
+_PULSE_ON_DURATION = 1.5
+_REPEAT_DELAY = 0.24  # After a one-shot effect. It keeps the effect's end out of a loop's crossfade.
 _MAX_TIME_STEP = 1 / 50
-_WARM_UP_DURATION = 1.0  # Simulated before the first frame, so that sparks reach a steady state.
-_BURST_PAUSE_DURATION = 0.24  # Keeps the end of a burst out of the crossfade.
-_BURST_SAMPLE_COUNT = 24
+_MAX_STEP_COUNT = 300
 
 
-@dataclass(frozen=True)
-class FlameParams:
-    """The attributes of a preview's thruster, as in `Fleet.add`."""
+class FlightPath(StrEnum):
+    """The motion of the ship. In straight flight it stays at its origin, and the world moves past it."""
 
-    style: FlameStyle = styles.CLASSIC
-    heat: float = 60
-    throttle: float = 1
-    rarity: str = "common"
+    STATIONARY = "Stationary"
+    STRAIGHT = "Straight"
+    LOOP = "Loop"
 
 
-@dataclass(frozen=True)
+class EngineMode(StrEnum):
+    """When the ship is thrusting."""
+
+    ON = "On"
+    PULSED = "Pulsed"
+    OFF = "Off"
+
+
+@dataclass
 class PreviewSpec:
-    """The content of a preview.
+    """The content of a preview. The attributes that are not listed are those of `Fleet` and `Fleet.add`.
 
     Attributes:
-        flame: The thruster, or None to show only the burst.
-        trail: The thruster's trail.
-        burst: The burst at the nozzle.
-        speed: The ship's speed in world units per second. None selects 0, or a default speed if `trail` is
-            set.
-        seed: The seed for flicker, sparks and bursts.
+        styles: At most one style of each kind.
+        flame_length: The thruster's `shield_radius`, in radii.
+        speed: World units per second, or None for the speed that shows the effects best.
+        is_directional: Whether one-shot effects are aimed forward, or None for their own default.
         post_effects: Whether to apply bloom, lighting and refraction.
     """
 
-    flame: FlameParams | None = None
-    trail: TrailStyle | None = None
-    burst: BurstStyle | None = None
+    styles: Sequence[Style]
+    heat: float = 60
+    throttle: float = 1
+    rarity: str = "common"
+    radius: float = 40
+    flame_length: float = 3
     speed: float | None = None
+    flight_path: FlightPath = FlightPath.STRAIGHT
+    engine_mode: EngineMode = EngineMode.ON
+    is_directional: bool | None = None
     seed: int = 0
+    pixel_size: float | None = None
     post_effects: bool = False
 
-    def resolve_speed(self) -> float:
-        """Return `speed`, or its default if it is None. A burst with no flame is at rest."""
-        if self.flame is None:
-            return 0.0
-        if self.speed is not None or self.trail is None:
-            return self.speed or 0.0
-        flame_extent = framing.get_flame_extent(self.flame.style, self.flame.throttle)
-        return framing.get_default_speed(flame_extent, self.trail)
+    @property
+    def previews(self) -> list[EffectPreview[Any]]:
+        """The preview of each style."""
+        return [create_preview(style) for style in self.styles]
+
+    @property
+    def has_thruster(self) -> bool:
+        """Whether any effect comes from the ship's thruster. A ship without one is at rest."""
+        return any(preview.thruster_attribute for preview in self.previews)
+
+    @property
+    def is_continuous(self) -> bool:
+        """Whether any effect never ends."""
+        return not all(preview.duration for preview in self.previews)
+
+    @property
+    def duration(self) -> float:
+        """The seconds until all one-shot effects have disappeared, or 0 if there are none."""
+        return max(preview.duration for preview in self.previews)
+
+    @property
+    def period(self) -> float:
+        """The default seconds between two starts of the one-shot effects."""
+        return self.duration + _REPEAT_DELAY
+
+    def create_ship(self) -> Ship:
+        """Return the ship at the origin, with the default of `speed` resolved."""
+        previews = self.previews
+        ship = Ship(self.radius, self.flame_length * self.radius, self.throttle, self.is_directional)
+        if self.flight_path is FlightPath.STATIONARY or not self.has_thruster:
+            return ship
+        if self.speed is not None:
+            return ship._replace(speed=self.speed)
+        extent = merge_extents(preview.get_extent(ship) for preview in previews if not preview.needs_flame)
+        speed = max(preview.get_default_speed(ship, extent) for preview in previews)
+        return ship._replace(speed=min(speed, MAX_SPEED))
+
+    def get_extent(self) -> Extent:
+        """Return the approximate region that the ship's image, its path and its effects cover."""
+        ship = self.create_ship()
+        margin = 1.5 * self.radius
+        if self.flight_path is FlightPath.LOOP:
+            half_size = _LOOP_HALF_SIZE * self.radius + margin * (1 + 1j)
+            return Extent(half_size.real, half_size.real, half_size.imag)
+        extents = [preview.get_extent(ship) for preview in self.previews]
+        return merge_extents([Extent(margin, margin, margin), *extents])
 
 
-@dataclass(frozen=True)
-class Timeline:
-    """The simulation times at which frames are rendered.
-
-    Attributes:
-        frame_count: The number of output frames.
-        time_step: Simulated seconds between two frames.
-        crossfade_count: The number of final frames that blend into those before the first, to close the loop.
-        burst_frames: The indices of the frames in which a burst first appears.
-        burst_start_age: The age of a burst in its first frame, in seconds.
-    """
-
-    frame_count: int
-    time_step: float
-    crossfade_count: int = 0
-    burst_frames: Sequence[int] = ()
-    burst_start_age: float = 0.0
+def create_ship_spec(style: Style, scale: float = 1) -> PreviewSpec:
+    """Return the preview of `style` on a ship image at `scale`, which flies a loop to show a trail."""
+    spec = PreviewSpec([style], radius=scale * _SHIP_IMAGE_RADIUS, flame_length=_SHIP_IMAGE_FLAME_LENGTH)
+    spec.flight_path = FlightPath.LOOP if spec.previews[0].needs_flame else FlightPath.STATIONARY
+    spec.speed = scale * _SHIP_IMAGE_SPEED
+    return spec
 
 
 class PreviewSimulation:
-    """Simulates a `PreviewSpec`. The nozzle stays at the origin, and the world moves past it.
+    """Simulates a `PreviewSpec`. Its one-shot effects start at time 0, and then once in each period.
 
-    Args:
-        spec: What to simulate.
-        heading: The ship's heading in radians.
+    Attributes:
+        spec: What to simulate. A change applies to the running thruster and to later one-shot effects.
+        fleet: The fleet to draw.
+        time: The simulation time in seconds.
+        ship: The ship in the last step.
     """
 
-    def __init__(self, spec: PreviewSpec, heading: float) -> None:
-        self.fleet = Fleet(spec.seed)
-        self._spec = spec
-        self._forward = np.array([math.cos(heading), math.sin(heading)])
-        self._velocity = self._forward * spec.resolve_speed()
-        if flame := spec.flame:
-            self.fleet.add(
-                heading=heading,
-                velocity=self._velocity,
-                radius=framing.SHIP_RADIUS,
-                heat=flame.heat,
-                rarity=flame.rarity,
-                throttle=flame.throttle,
-                style=flame.style,
-                trail=spec.trail,
-            )
+    def __init__(
+        self, spec: PreviewSpec, origin: complex = 0j, forward: complex = 1, period: float | None = None
+    ) -> None:
+        """`period` replaces that of `spec`. Next, call `restart` or `populate_fleet`."""
+        self.spec = spec
+        self.time = 0.0
+        self._origin = origin
+        self._forward = forward
+        self._period = period
+        self._loop_angle = 0.0
 
-    def update(self, dt: float) -> None:
-        """Advance the simulation by `dt` seconds, in substeps of at most `_MAX_TIME_STEP`."""
-        substep_count = math.ceil(dt / _MAX_TIME_STEP)
-        for _ in range(substep_count):
-            substep = dt / substep_count
-            self.fleet.shift(-self._velocity * substep)
-            self.fleet.update(substep)
+    def restart(self, time: float) -> None:
+        """Create a fleet whose state at `time` is as if `spec` had never changed."""
+        spec = self.spec
+        warm_up_duration = max(preview.warm_up_duration for preview in spec.previews)
+        start_time = (min(time, 0) if spec.duration else time) - warm_up_duration
+        self._advance_path(start_time - self.time)
+        self.populate_fleet(Fleet(spec.seed, pixel_size=spec.pixel_size))
+        self.fleet.update(max(start_time, 0))  # Restores the flicker phase.
+        self.advance_to(time)
 
-    def start_burst(self) -> None:
-        """Start the burst, if there is one. Without a fireball it is an impact, and is aimed forward."""
-        if style := self._spec.burst:
-            direction = None if style.fireball else self._forward
-            self.fleet.burst((0, 0), framing.SHIP_RADIUS, style, self._velocity, direction)
+    def populate_fleet(self, fleet: Fleet) -> None:
+        """Add the thruster and the continuous effects to `fleet`, which several simulations can share."""
+        self.fleet = fleet
+        self._next_start_time = 0.0
+        self._advance_path(0)
+        self._thruster = None
+        if self.spec.has_thruster:  # Its first throttle is set here, so that it does not spool.
+            self._thruster = fleet.add(style=None, throttle=self.spec.throttle)
+        self._update_thruster()
+        for preview in self.spec.previews:
+            if not preview.duration:
+                preview.start(fleet, self.ship)
 
+    def advance_to(self, time: float) -> None:
+        """Simulate until `time`, in small steps."""
+        if self.time < 0 < time:  # One-shot effects start at exactly 0.
+            self.advance_to(0)
+        duration = time - self.time
+        step_count = min(math.ceil(round(duration / _MAX_TIME_STEP, 6)), _MAX_STEP_COUNT)
+        for _ in range(step_count):
+            dt = duration / step_count
+            self.advance_ship(dt)
+            if self.spec.flight_path is FlightPath.STRAIGHT:
+                self.fleet.shift(to_point(-self.ship.velocity * dt))
+            self.fleet.update(dt)
+        self.time = time
 
-def write_still(path: Path, spec: PreviewSpec, size: tuple[int, int], background: RGB | None = None) -> None:
-    """Render one frame of `spec`, scaled to fit, and write it atomically.
+    def advance_ship(self, dt: float) -> None:
+        """Start the one-shot effects if they are due, and move the ship. Update the fleet afterward."""
+        if self.time >= self._next_start_time:
+            self._next_start_time += self._period or self.spec.period
+            for preview in self.spec.previews:
+                if preview.duration:
+                    preview.start(self.fleet, self.ship)
+        self._advance_path(dt)
+        self._update_thruster()
 
-    Args:
-        path: A `.png` file.
-        spec: What to render. A burst is shown at the moment when it has the most detail.
-        size: Width and height in pixels.
-        background: The background color. None is transparent.
-    """
-    validate_output_path(path, (PNG_SUFFIX,))
-    extents = get_thruster_extents(spec)
-    timeline = Timeline(frame_count=1, time_step=_MAX_TIME_STEP)
-    if spec.burst:
-        best_sample = max(
-            _sample_burst_lifetime(spec.burst, spec.seed, size), key=lambda sample: sample.score
-        )
-        extents.append(best_sample.extent)
-        timeline = replace(timeline, burst_frames=[0], burst_start_age=best_sample.age)
-    with closing(
-        render_frames(spec, timeline, framing.fit_camera(extents, size, spec.post_effects), size, background)
-    ) as frames:
-        write_frames(path, frames, 1, _DEFAULT_FPS)
+    def _advance_path(self, dt: float) -> None:
+        ship = self.spec.create_ship()
+        self.time += dt
+        self._loop_angle += dt * ship.speed / (_LOOP_LENGTH_PER_RADIAN * ship.radius)
+        position = self._origin
+        tangent = _LOOP_LENGTH_PER_RADIAN * self._forward
+        if self.spec.flight_path is FlightPath.LOOP:
+            angle = self._loop_angle
+            width, height = _LOOP_HALF_SIZE.real, _LOOP_HALF_SIZE.imag
+            position += ship.radius * complex(width * math.sin(angle), height * math.sin(2 * angle))
+            tangent = complex(width * math.cos(angle), 2 * height * math.cos(2 * angle))
+        speed = ship.speed * abs(tangent) / _LOOP_LENGTH_PER_RADIAN
+        self.ship = ship._replace(position=position, forward=tangent / abs(tangent), speed=speed)
 
-
-def write_animation(
-    path: Path,
-    spec: PreviewSpec,
-    size: tuple[int, int],
-    background: RGB | None = None,
-    *,
-    duration: float | None = None,
-    fps: float | None = None,
-) -> None:
-    """Render `spec` as a seamless loop, scaled to fit, and write it atomically.
-
-    Args:
-        path: A `.gif` or `.webp` file.
-        spec: What to render. A burst repeats as often as it fits in `duration`.
-        size: Width and height in pixels.
-        background: The background color. None is transparent.
-        duration: The length of the loop in seconds. None is 2 seconds, or one burst.
-        fps: Frames per second. None is 50.
-    """
-    suffix = validate_output_path(path, ANIMATION_SUFFIXES)
-    if fps is None:
-        fps = _DEFAULT_FPS
-    fps = validate_number(f"--fps for a {suffix} file", fps, 1, MAX_FPS_BY_SUFFIX[suffix])
-    default_duration = spec.burst.seconds + _BURST_PAUSE_DURATION if spec.burst else _DEFAULT_DURATION
-    default_frame_count = max(round(default_duration * fps), 2)
-    if duration is None:
-        frame_count = default_frame_count
-    else:
-        frame_count = round(validate_number("--length", duration, 2 / fps, MAX_ANIMATION_SECONDS) * fps)
-    _validate_animation_size(size, frame_count)
-
-    extents = get_thruster_extents(spec)
-    timeline = create_loop_timeline(frame_count, 1 / fps)
-    if spec.burst:
-        extents += [sample.extent for sample in _sample_burst_lifetime(spec.burst, spec.seed, size)]
-        burst_count = max(frame_count // default_frame_count, 1)
-        burst_frames = [index * frame_count // burst_count for index in range(burst_count)]
-        timeline = replace(timeline, burst_frames=burst_frames)
-    with closing(
-        render_frames(spec, timeline, framing.fit_camera(extents, size, spec.post_effects), size, background)
-    ) as frames:
-        write_frames(path, frames, frame_count, fps)
-
-
-def create_loop_timeline(frame_count: int, time_step: float) -> Timeline:
-    """Return a timeline of `frame_count` frames, `time_step` seconds apart, that ends with a crossfade."""
-    crossfade_count = min(math.ceil(CROSSFADE_DURATION / time_step), frame_count // 2)
-    return Timeline(frame_count, time_step, crossfade_count)
-
-
-def get_thruster_extents(spec: PreviewSpec) -> list[framing.Extent]:
-    """Return the extents of the flame and the trail that `spec` has."""
-    extents = []
-    if spec.flame:
-        extents.append(framing.get_flame_extent(spec.flame.style, spec.flame.throttle))
-    if spec.trail:
-        extents.append(framing.get_trail_extent(spec.trail, spec.resolve_speed()))
-    return extents
-
-
-def sample_burst(
-    burst: BurstStyle, seed: int, timeline: Timeline, heading: float
-) -> list[framing.BurstSample]:
-    """Measure `burst` alone in each frame of `timeline`, which must start it in frame 0."""
-    spec = PreviewSpec(burst=burst, seed=seed)
-    return framing.sample_burst(burst, heading, lambda: simulate_frames(spec, timeline, heading))
-
-
-def simulate_frames(spec: PreviewSpec, timeline: Timeline, heading: float) -> Iterator[Fleet]:
-    """Yield the fleet for the `crossfade_count` frames before the timeline, then for each of its frames."""
-    simulation = PreviewSimulation(spec, heading)
-    if spec.flame:
-        simulation.update(max(_WARM_UP_DURATION, spec.trail.seconds if spec.trail else 0))
-    for frame_index in range(-timeline.crossfade_count, timeline.frame_count):
-        if frame_index in timeline.burst_frames:
-            # Advance to the burst's start within this step, so that the frames stay evenly spaced.
-            simulation.update(max(timeline.time_step - timeline.burst_start_age, 0))
-            simulation.start_burst()
-            simulation.update(timeline.burst_start_age)
-        else:
-            simulation.update(timeline.time_step)
-        yield simulation.fleet
-
-
-def render_frames(
-    spec: PreviewSpec, timeline: Timeline, camera: Camera, size: tuple[int, int], background: RGB | None
-) -> Generator[Image.Image]:
-    """Yield the frames of `timeline`: RGB over `background`, or RGBA with straight alpha if that is None."""
-    with Offscreen(size, background or (0, 0, 0, 0)) as offscreen:
-
-        def render_fleet(fleet: Fleet) -> Image.Image:
-            pixels = offscreen.render(fleet, camera, spec.post_effects)
-            if spec.post_effects and background is None:
-                framing.fade_margins(pixels)
-            return Image.fromarray(pixels).convert("RGB" if background else "RGBA")
-
-        heading = framing.get_heading(size)
-        fleets = simulate_frames(spec, timeline, heading)
-        for fleet in itertools.islice(fleets, timeline.crossfade_count, timeline.frame_count):
-            yield render_fleet(fleet)
-        # Simulating the lead-in frames again uses less memory than keeping them.
-        lead_in_fleets = simulate_frames(spec, timeline, heading)
-        for step, fleet in enumerate(fleets, start=1):
-            fraction = step / (timeline.crossfade_count + 1)
-            yield _blend_images(render_fleet(fleet), render_fleet(next(lead_in_fleets)), fraction)
-
-
-def _validate_animation_size(size: tuple[int, int], frame_count: int) -> None:
-    """Raise `ValueError` if the animation exceeds a limit."""
-    width, height = size
-    if width * height > MAX_ANIMATION_FRAME_PIXELS:
-        raise ValueError(
-            f"a {width}x{height} frame exceeds limits.MAX_ANIMATION_FRAME_PIXELS "
-            f"({MAX_ANIMATION_FRAME_PIXELS:,}): reduce --size, or render a .png"
-        )
-    if width * height * frame_count > MAX_ANIMATION_PIXELS:
-        raise ValueError(
-            f"{frame_count:,} frames of {width}x{height} exceed limits.MAX_ANIMATION_PIXELS "
-            f"({MAX_ANIMATION_PIXELS:,}): reduce --size, --length or --fps"
-        )
-
-
-def _sample_burst_lifetime(burst: BurstStyle, seed: int, size: tuple[int, int]) -> list[framing.BurstSample]:
-    """Measure `burst` at `_BURST_SAMPLE_COUNT` evenly spaced ages."""
-    time_step = burst.seconds / _BURST_SAMPLE_COUNT
-    timeline = Timeline(_BURST_SAMPLE_COUNT, time_step, burst_frames=[0], burst_start_age=time_step)
-    return sample_burst(burst, seed, timeline, framing.get_heading(size))
-
-
-def _blend_images(start: Image.Image, end: Image.Image, fraction: float) -> Image.Image:
-    """Interpolate linearly between two RGB or two RGBA images, with premultiplied alpha."""
-    premultiplied_mode = start.mode.replace("A", "a")
-    blended = Image.blend(start.convert(premultiplied_mode), end.convert(premultiplied_mode), fraction)
-    return blended.convert(start.mode)
+    def _update_thruster(self) -> None:
+        thruster, spec, ship = self._thruster, self.spec, self.ship
+        if thruster is None:
+            return
+        thruster.position = to_point(ship.position)
+        thruster.velocity = to_point(ship.velocity)
+        thruster.heading = cmath.phase(ship.forward)
+        is_pulse_on = spec.engine_mode is EngineMode.PULSED and self.time % _PULSE_PERIOD < _PULSE_ON_DURATION
+        thruster.thrusting = is_pulse_on or spec.engine_mode is EngineMode.ON
+        thruster.radius = ship.radius
+        thruster.shield_radius = ship.shield_radius
+        thruster.heat = spec.heat
+        thruster.rarity = spec.rarity
+        thruster.throttle = spec.throttle
+        for preview in spec.previews:
+            if (name := preview.thruster_attribute) and getattr(thruster, name) != preview.style:
+                setattr(thruster, name, preview.style)

@@ -1,4 +1,4 @@
-"""Exports a flame, a trail or a burst as a PNG sprite sheet, with JSON metadata for other engines.
+"""Exports a preview as a PNG sprite sheet, with JSON metadata for other engines.
 
 The metadata is in the "JSON array" format of TexturePacker and Aseprite.
 """
@@ -7,7 +7,6 @@ import json
 import math
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -15,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from thruster_gl import BurstStyle, Camera, __version__
-from thruster_gl.app import framing, preview
+from thruster_gl import Camera, __version__
+from thruster_gl.app import animation, framing
 from thruster_gl.app.atomic_write import write_atomically
+from thruster_gl.app.effect_previews import Extent
 from thruster_gl.app.export import PNG_SUFFIX, iter_frame_durations, track_progress, validate_output_path
-from thruster_gl.app.preview import PreviewSpec, Timeline
+from thruster_gl.app.preview import PreviewSpec
 from thruster_gl.core.datatypes import RGB
 from thruster_gl.core.validation import make_value_error, validate_number
 from thruster_gl.limits import MAX_ANIMATION_SECONDS, MAX_SPRITE_SHEET_SIDE
@@ -30,8 +30,6 @@ FRAME_PADDING = 2
 _DEFAULT_FPS = 25
 _MAX_FPS = 1000  # Durations are in whole milliseconds.
 _DEFAULT_LOOP_DURATION = 1.0  # Seconds.
-_DEFAULT_FLAME_FRAME_SIZE = (256, 128)
-_DEFAULT_BURST_FRAME_SIZE = (256, 256)
 
 
 class SheetLayout(NamedTuple):
@@ -67,35 +65,19 @@ def write_sprite_sheet(
     spec: PreviewSpec,
     frame_size: tuple[int, int] | None = None,
     background: RGB | None = None,
-    *,
     frame_count: int | None = None,
     duration: float | None = None,
     fps: float | None = None,
 ) -> None:
     """Render `spec` to a sprite sheet at `path`, and write its metadata to `get_metadata_path(path)`.
 
-    A flame is a seamless loop. A burst's frames always span its whole lifetime, so a different `duration`
-    changes its playback speed. Any two of `frame_count`, `duration` and `fps` determine the third.
-
-    Args:
-        path: A `.png` file.
-        spec: What to render.
-        frame_size: One frame's width and height in pixels. None is 256 x 128, or 256 x 256 with a burst.
-        background: The background color. None is transparent, with straight alpha.
-        frame_count: The number of frames.
-        duration: The playback time in seconds. The default is the burst's lifetime, or else 1.
-        fps: Frames per second. The default is 25.
-
-    Raises:
-        ValueError: If an argument is invalid, or the sheet would exceed `limits.MAX_SPRITE_SHEET_SIDE`.
-        OSError: If either file cannot be written. Existing files are unchanged.
+    A continuous effect is a seamless loop. The frames of a one-shot effect always span its whole lifetime,
+    so a different `duration` changes its playback speed. Any two of `frame_count`, `duration` in seconds and
+    `fps` determine the third. No `background` is transparent. After an error, existing files are unchanged.
     """
     validate_output_path(path, (PNG_SUFFIX,))
-    if spec.flame is None and spec.burst is None:
-        raise ValueError("spec must have a flame or a burst")
-    if frame_size is None:
-        frame_size = _DEFAULT_BURST_FRAME_SIZE if spec.burst else _DEFAULT_FLAME_FRAME_SIZE
-    frame_count, fps = _resolve_timing(spec.burst, frame_count, duration, fps)
+    frame_size = frame_size or get_default_frame_size(spec)
+    frame_count, fps = _resolve_timing(spec.duration, frame_count, duration, fps)
     layout = compute_layout(frame_size, frame_count)
     if fps > _MAX_FPS or frame_count / fps > MAX_ANIMATION_SECONDS:
         raise ValueError(
@@ -106,9 +88,10 @@ def write_sprite_sheet(
 
     # Both files are opened before rendering, and neither is replaced until both are written.
     with write_atomically(path) as image_file, write_atomically(get_metadata_path(path)) as metadata_file:
-        timeline = _create_timeline(spec, frame_count, fps)
+        time_step = spec.duration / frame_count or 1 / fps  # A frame shows the middle of its interval.
+        timeline = framing.Timeline(frame_count, time_step, time_step / 2, spec.is_continuous)
         camera, pivot = _fit_camera(spec, timeline, frame_size)
-        with closing(preview.render_frames(spec, timeline, camera, frame_size, background)) as frames:
+        with closing(animation.render_frames(spec, timeline, camera, frame_size, background)) as frames:
             sheet = _pack_frames(track_progress(frames, path.name, frame_count), layout, background)
         sheet.save(image_file, "png")
         image_file.flush()
@@ -123,11 +106,16 @@ def write_sprite_sheet(
                 "scale": "1",
                 "grid": {"columns": layout.column_count, "rows": layout.row_count, "padding": FRAME_PADDING},
                 "fps": round(fps, 3),
-                "loop": spec.flame is not None,
-                "radius": framing.SHIP_RADIUS * camera.zoom,
+                "loop": spec.is_continuous,
+                "radius": spec.radius * camera.zoom,
             },
         }
         metadata_file.write(json.dumps(metadata, indent=2).encode() + b"\n")
+
+
+def get_default_frame_size(spec: PreviewSpec) -> tuple[int, int]:
+    """Return the default width and height of a frame: square if `spec` has a one-shot effect."""
+    return (256, 256) if spec.duration else (256, 128)
 
 
 def get_metadata_path(sheet_path: Path) -> Path:
@@ -136,14 +124,8 @@ def get_metadata_path(sheet_path: Path) -> Path:
 
 
 def compute_layout(frame_size: tuple[int, int], frame_count: int) -> SheetLayout:
-    """Return the grid with the shortest longer side, and of those the smallest.
-
-    Raises:
-        ValueError: If no grid fits in `limits.MAX_SPRITE_SHEET_SIDE`.
-    """
+    """Return the grid with the shortest longer side, and of those the smallest, or raise `ValueError`."""
     width, height = frame_size
-    if min(frame_size) < 1:
-        raise make_value_error("frame_size", "at least 1 x 1 pixels", frame_size)
     max_column_count = (MAX_SPRITE_SHEET_SIDE + FRAME_PADDING) // (width + FRAME_PADDING)
     max_row_count = (MAX_SPRITE_SHEET_SIDE + FRAME_PADDING) // (height + FRAME_PADDING)
     if frame_count > max_column_count * max_row_count:
@@ -158,7 +140,7 @@ def compute_layout(frame_size: tuple[int, int], frame_count: int) -> SheetLayout
 
 
 def _resolve_timing(
-    burst: BurstStyle | None, frame_count: int | None, duration: float | None, fps: float | None
+    lifetime: float, frame_count: int | None, duration: float | None, fps: float | None
 ) -> tuple[int, float]:
     """Validate the timing arguments that are given, and return the frame count and the frame rate."""
     if fps is not None:
@@ -167,7 +149,7 @@ def _resolve_timing(
         duration = validate_number("--length", duration, 1 / _MAX_FPS, MAX_ANIMATION_SECONDS)
     if frame_count is None:
         fps = fps or _DEFAULT_FPS
-        duration = duration or (burst.seconds if burst else _DEFAULT_LOOP_DURATION)
+        duration = duration or lifetime or _DEFAULT_LOOP_DURATION
         return max(round(duration * fps), 1), fps
 
     if frame_count < 1:
@@ -179,35 +161,19 @@ def _resolve_timing(
                 f"but --frame-count is {frame_count:,}: give only two of these options"
             )
         return frame_count, fps
-    if duration is None and burst:
-        duration = burst.seconds
-    return frame_count, _DEFAULT_FPS if duration is None else frame_count / duration
-
-
-def _create_timeline(spec: PreviewSpec, frame_count: int, fps: float) -> Timeline:
-    """Return a timeline that loops if `spec` has a flame, and spans the lifetime of its burst."""
-    time_step = spec.burst.seconds / frame_count if spec.burst else 1 / fps
-    timeline = Timeline(frame_count, time_step)
-    if spec.flame:
-        timeline = preview.create_loop_timeline(frame_count, time_step)
-    if spec.burst:  # Each frame shows the middle of the interval that it stands for.
-        timeline = replace(timeline, burst_frames=[0], burst_start_age=time_step / 2)
-    return timeline
+    duration = duration or lifetime
+    return frame_count, frame_count / duration if duration else _DEFAULT_FPS
 
 
 def _fit_camera(
-    spec: PreviewSpec, timeline: Timeline, frame_size: tuple[int, int]
+    spec: PreviewSpec, timeline: framing.Timeline, frame_size: tuple[int, int]
 ) -> tuple[Camera, tuple[float, float]]:
     """Return a camera that clips nothing in any frame, and the pivot in pixels from the top left."""
-    heading = framing.get_heading(frame_size)
-    extents = preview.get_thruster_extents(spec)
-    extents.append(framing.measure_spark_extent(preview.simulate_frames(spec, timeline, heading), heading))
-    if spec.burst:
-        samples = preview.sample_burst(spec.burst, spec.seed, replace(timeline, crossfade_count=0), heading)
-        extents += [sample.extent for sample in samples]
-    if spec.flame is None:  # Center the burst, so that an engine can rotate it about the frame's center.
-        extents += [framing.Extent(extent.forward, extent.backward, extent.lateral) for extent in extents]
-    camera = framing.fit_camera(extents, frame_size, spec.post_effects)
+    extents = [sample.extent for sample in framing.sample_frames(spec, timeline, frame_size)]
+    extents.append(framing.measure_sparks(spec, timeline, frame_size))
+    if not spec.is_continuous:  # Center it, so that an engine can rotate it about the frame's center.
+        extents += [Extent(extent.forward, extent.backward, extent.lateral) for extent in extents]
+    camera = framing.fit_camera(spec, extents, frame_size)
 
     # The pivot is a whole number of pixels from the center, for engines that draw at integer positions.
     offset_x, offset_y = (round(coordinate * camera.zoom) for coordinate in camera.position)

@@ -123,7 +123,7 @@ class Style:
     def from_dict(cls, values: Mapping[str, object]) -> Self:
         """Create a style from the keys and values of a style file."""
         changes: dict[str, Any] = dict(values)
-        kinds = {style_class.kind: style_class.kind for style_class in [*STYLE_CLASSES, cls]}
+        kinds = {other.kind: other.kind for other in STYLE_CLASSES} | {cls.kind: cls.kind}
         if (kind := validate_choice("kind", changes.pop("kind", cls.kind), kinds)) != cls.kind:
             raise make_value_error("kind", repr(cls.kind), kind)
         base: Self = validate_choice("base", changes.pop("base", next(iter(cls.presets))), cls.presets)

@@ -10,11 +10,11 @@ import numpy as np
 
 from thruster_gl import BurstStyle, FlameStyle, TrailStyle, styles
 from thruster_gl.app.demo.hud import Gauge
+from thruster_gl.app.sky import generate_stars
 from thruster_gl.arcade import ShakeCamera, ThrusterList
 
 SHIP_TEXTURE = ":resources:images/space_shooter/playerShip1_blue.png"
 
-_STAR_COLORS = ((255, 255, 255), (180, 205, 255), (255, 228, 190))
 _STAR_WRAP_SCALE = 1.2  # Relative to the view, so that stars wrap off screen even during a shake.
 
 
@@ -120,21 +120,19 @@ class Starfield:
     """An infinite field of `star_count` stars per view, with parallax."""
 
     def __init__(self, star_count: int = 420) -> None:
-        rng = np.random.default_rng(7)
-        self._normalized_positions = rng.random((star_count, 2))
-        self._parallax_factors = 0.15 + 0.75 * rng.random((star_count, 1)) ** 3
+        self._unit_positions, self._parallax_factors, colors = generate_stars(star_count)
         self._stars: arcade.SpriteList[arcade.Sprite] = arcade.SpriteList()
         texture = arcade.make_soft_circle_texture(16, (255, 255, 255, 255))
-        for index, parallax_factor in enumerate(self._parallax_factors[:, 0].tolist()):
+        for parallax_factor, color in zip(self._parallax_factors.tolist(), colors, strict=True):
             star = arcade.Sprite(texture, scale=0.15 + 0.22 * parallax_factor)
-            star.color = (*_STAR_COLORS[index % len(_STAR_COLORS)], round(130 + 135 * parallax_factor))
+            star.color = color
             self._stars.append(star)
 
     def draw(self, camera: arcade.Camera2D) -> None:
         """Wrap the stars into the view of `camera`, and draw them."""
         center = np.array(camera.position)
         wrap_size = np.array([camera.width, camera.height]) * _STAR_WRAP_SCALE
-        offsets = (self._normalized_positions * wrap_size - center * self._parallax_factors) % wrap_size
+        offsets = (self._unit_positions * wrap_size - center * self._parallax_factors[:, None]) % wrap_size
         positions = center + offsets - wrap_size / 2
         for star, (x, y) in zip(self._stars, positions.tolist(), strict=True):
             star.position = (x, y)

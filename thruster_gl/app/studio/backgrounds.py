@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps
+
+from thruster_gl.app import sky
 
 type Size = tuple[int, int]
 
@@ -12,27 +14,16 @@ _CHECKER_SIZE = 24
 
 
 def _generate_starfield(size: Size) -> Image.Image:
-    width, height = size
-    pixels = np.full((height, width, 3), (4, 6, 14), np.uint8)
-    x, y, brightness = np.random.default_rng(7).random((3, _STAR_COUNT))
-    star_colors = (45 + 190 * brightness[:, None] ** 4) * (0.85, 0.9, 1)
-    pixels[(y * height).astype(int), (x * width).astype(int)] = star_colors
-    return Image.fromarray(pixels)
+    image = Image.new("RGB", size, sky.NIGHT_COLOR)
+    positions, _, colors = sky.generate_stars(_STAR_COUNT)
+    for position, color in zip((positions * size).tolist(), colors, strict=True):
+        ImageDraw.Draw(image, "RGBA").point(position, color)
+    return image
 
 
 def _generate_sky(size: Size) -> Image.Image:
-    """Return a vertical blue gradient with value-noise clouds, upscaled from a fixed low resolution."""
-    rng = np.random.default_rng(3)
-    width = 480
-    height = 270
-    noise = np.zeros((height, width), np.float32)
-    for cell_count, amplitude in ((5, 0.46), (11, 0.26), (23, 0.15), (47, 0.08), (97, 0.05)):
-        octave = Image.fromarray(rng.random((cell_count, cell_count), np.float32))
-        noise += np.asarray(octave.resize((width, height), Image.Resampling.BICUBIC)) * amplitude
-    sky_colors = np.linspace((66, 133, 214), (168, 208, 240), height)[:, None]
-    cloud_opacity = np.clip((noise[..., None] - 0.5) * 4, 0, 1) ** 1.4 * 0.85
-    pixels = (sky_colors + (250 - sky_colors) * cloud_opacity).astype(np.uint8)
-    return Image.fromarray(pixels).resize(size, Image.Resampling.BICUBIC)
+    clouds = ImageOps.fit(sky.generate_clouds(), size)
+    return Image.alpha_composite(sky.generate_day_gradient().resize(size), clouds)
 
 
 def _generate_checkerboard(size: Size) -> Image.Image:

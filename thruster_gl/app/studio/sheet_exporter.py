@@ -8,9 +8,9 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from thruster_gl.app import sprite_sheet
 from thruster_gl.app.export import PNG_SUFFIX
 from thruster_gl.app.preview import PreviewSpec
-from thruster_gl.app.sprite_sheet import compute_layout, get_metadata_path, write_sprite_sheet
 from thruster_gl.app.studio import widgets
 from thruster_gl.app.studio.session import Action, FileRequest, Session
 from thruster_gl.app.studio.theme import em_to_pixels
@@ -26,7 +26,7 @@ class SheetExporter:
     def __init__(self, session: Session) -> None:
         self.status = ""
         self._session = session
-        self._frame_sizes = {"flame": [256, 128], "burst": [256, 256]}
+        self._frame_size = self._default_frame_size = (0, 0)
         self._frame_count = 24
         self._has_post_effects = False
         self._executor = ThreadPoolExecutor(max_workers=1)
@@ -39,14 +39,15 @@ class SheetExporter:
 
     def show_settings(self, spec: PreviewSpec) -> None:
         """Show the settings in the current ImGui popup, with a button that asks for the file name."""
-        frame_size = self._frame_sizes["burst" if spec.burst else "flame"]
-        imgui.separator_text("Sprite sheet: " + ("the whole burst" if spec.burst else "a seamless loop"))
-        frame_size[0] = _edit_count("Frame width", frame_size[0], step=32)
-        frame_size[1] = _edit_count("Frame height", frame_size[1], step=32)
+        imgui.separator_text("Sprite sheet: " + ("the whole effect" if spec.duration else "a seamless loop"))
+        if self._default_frame_size != sprite_sheet.get_default_frame_size(spec):
+            self._frame_size = self._default_frame_size = sprite_sheet.get_default_frame_size(spec)
+        width, height = self._frame_size
+        self._frame_size = (_edit_count("Frame width", width, 32), _edit_count("Frame height", height, 32))
         self._frame_count = _edit_count("Frame count", self._frame_count, step=1)
         _, self._has_post_effects = imgui.checkbox("Include post effects", self._has_post_effects)
         try:
-            width, height = compute_layout((frame_size[0], frame_size[1]), self._frame_count).sheet_size
+            width, height = sprite_sheet.compute_layout(self._frame_size, self._frame_count).sheet_size
         except ValueError as error:
             widgets.show_error_text(str(error))
             return
@@ -81,7 +82,7 @@ class SheetExporter:
 
     def _confirm_path(self, spec: PreviewSpec, path: Path) -> None:
         """Start the export, unless it would replace a file. Only an earlier sprite sheet can be replaced."""
-        metadata_path = get_metadata_path(path)
+        metadata_path = sprite_sheet.get_metadata_path(path)
         existing_names = [file.name for file in (path, metadata_path) if os.path.lexists(file)]
         choices: dict[str, Action] = {"Choose another name": partial(self._request_path, spec)}
         if not existing_names:
@@ -95,12 +96,12 @@ class SheetExporter:
             self._session.show_prompt("Replace the files?", message, choices)
 
     def _start_export(self, spec: PreviewSpec, path: Path) -> None:
-        width, height = self._frame_sizes["burst" if spec.burst else "flame"]
+        frame_size = self._frame_size
         frame_count = self._frame_count
 
         def export_sheet() -> str:
-            write_sprite_sheet(path, spec, (width, height), frame_count=frame_count)
-            return f"Exported {path.name} and {get_metadata_path(path).name}"
+            sprite_sheet.write_sprite_sheet(path, spec, frame_size, frame_count=frame_count)
+            return f"Exported {path.name} and {sprite_sheet.get_metadata_path(path).name}"
 
         self.status = f"Exporting {path.name}..."
         self._pending_export = self._executor.submit(export_sheet)

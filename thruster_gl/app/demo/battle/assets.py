@@ -2,21 +2,18 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from functools import cache
 
 import arcade
-import numpy as np
 from arcade.types import RGB
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
+from thruster_gl.app import sky
 from thruster_gl.app.demo.scene import Starfield
-
-type _ScalarField = NDArray[np.float64]
 
 _KENNEY_DIRECTORY = ":resources:images/space_shooter"
 _SUPERSAMPLING_FACTOR = 4
-_NOISE_SIZE = 512
 _DAY_TRANSITION_DURATION = 0.6  # Seconds.
 _TILE_SCROLL_DISTANCE = 1400  # World units of camera motion per tile, at a parallax factor of 1.
 
@@ -33,8 +30,8 @@ class Sky:
         self.is_day = False
         self.daylight = 0.0
         self._starfield = Starfield(260)
-        self._nebula = _ParallaxLayer(_create_nebula_texture(), parallax_factor=0.15)
-        self._clouds = _ParallaxLayer(_create_cloud_texture(), parallax_factor=0.4)
+        self._nebula = _ParallaxLayer(_create_texture(sky.generate_nebula), parallax_factor=0.15)
+        self._clouds = _ParallaxLayer(_create_texture(sky.generate_clouds), parallax_factor=0.4)
 
     def update(self, wall_dt: float) -> None:
         """Advance the fade between night and day by `wall_dt` seconds."""
@@ -48,7 +45,8 @@ class Sky:
             self._starfield.draw(camera)
         if self.daylight > 0:
             padded_view = arcade.XYWH(*camera.position, 1.2 * camera.width, 1.3 * camera.height)
-            arcade.draw_texture_rect(_create_sky_texture(), padded_view, alpha=round(255 * self.daylight))
+            gradient = _create_texture(sky.generate_day_gradient)
+            arcade.draw_texture_rect(gradient, padded_view, alpha=round(255 * self.daylight))
             self._clouds.draw(camera, opacity=self.daylight)
 
 
@@ -100,50 +98,5 @@ def create_missile_texture(color: RGB[int]) -> arcade.Texture:
 
 
 @cache
-def _create_nebula_texture() -> arcade.Texture:
-    density = _generate_noise(seed=3, smoothness=1.75)
-    hue = _generate_noise(seed=4, smoothness=2.4)
-    alpha = 0.42 * _smoothstep((density + 1.2) / 4)
-    return _create_gradient_texture((30, 70, 150), (110, 40, 130), 0.5 + 0.4 * hue, alpha)
-
-
-@cache
-def _create_sky_texture() -> arcade.Texture:
-    row_fractions = np.linspace(0, 1, 256)[:, None].repeat(4, axis=1)
-    return _create_gradient_texture(
-        (28, 88, 176), (122, 186, 236), row_fractions, np.ones_like(row_fractions)
-    )
-
-
-@cache
-def _create_cloud_texture() -> arcade.Texture:
-    density = _generate_noise(seed=8, smoothness=2.0, min_frequency=3)
-    slope_toward_sun = density - np.roll(density, (5, 3), axis=(0, 1))
-    alpha = 0.6 * _smoothstep((density + 0.1) / 2.2)
-    return _create_gradient_texture((190, 208, 235), (255, 255, 255), 0.65 + slope_toward_sun, alpha)
-
-
-def _generate_noise(seed: int, smoothness: float, min_frequency: int = 2) -> _ScalarField:
-    """Return tileable noise with mean 0 and standard deviation 1.
-
-    Above `min_frequency`, in cycles per tile, its amplitude falls as `frequency ** -smoothness`.
-    """
-    frequencies = np.fft.fftfreq(_NOISE_SIZE, 1 / _NOISE_SIZE)
-    spectrum = np.fft.fft2(np.random.default_rng(seed).normal(size=(_NOISE_SIZE, _NOISE_SIZE)))
-    attenuation = np.hypot(frequencies[:, None], frequencies).clip(min_frequency) ** smoothness
-    noise = np.fft.ifft2(spectrum / attenuation).real
-    return np.asarray((noise - noise.mean()) / noise.std())
-
-
-def _smoothstep(values: _ScalarField) -> _ScalarField:
-    clamped = values.clip(0, 1)
-    return np.asarray(clamped * clamped * (3 - 2 * clamped))
-
-
-def _create_gradient_texture(
-    start_color: RGB[int], end_color: RGB[int], fractions: _ScalarField, alpha: _ScalarField
-) -> arcade.Texture:
-    """Create a texture that interpolates two colors by `fractions`. Both arrays are from 0 to 1."""
-    colors = start_color + np.subtract(end_color, start_color) * fractions.clip(0, 1)[..., None]
-    image = Image.fromarray(np.dstack([colors, alpha * 255]).round().astype(np.uint8))
-    return arcade.Texture(image, hit_box_algorithm=arcade.hitbox.algo_bounding_box)
+def _create_texture(generate_image: Callable[[], Image.Image]) -> arcade.Texture:
+    return arcade.Texture(generate_image(), hit_box_algorithm=arcade.hitbox.algo_bounding_box)

@@ -1,0 +1,179 @@
+"""How each kind of style is shown. `render`, sprite sheets, the gallery and the studio all use these."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, NamedTuple, override
+
+import numpy as np
+
+from thruster_gl import BurstStyle, FlameStyle, Fleet, TrailStyle
+from thruster_gl.config.base import Style
+from thruster_gl.core.table import ARRAY_OPS
+from thruster_gl.simulation.flames import get_flame_bounds
+from thruster_gl.simulation.trail_motion import get_exhaust_speed
+
+_FLAME_WIDTH_MARGIN = 1.26  # Leaves room for sparks.
+_MAX_SPARK_WARM_UP = 4.0  # Seconds.
+_TRAIL_ASPECT_RATIO = 4  # The default trail length, in flame lengths or trail widths.
+_ENCLOSED_SHIP_SCALE = 0.6  # At this scale, the ship fits in a shield of its own radius.
+
+
+class Extent(NamedTuple):
+    """Distances from the ship's position, in world units, relative to its heading."""
+
+    backward: float
+    forward: float
+    lateral: float
+
+
+def merge_extents(extents: Iterable[Extent]) -> Extent:
+    """Return the smallest extent that contains the origin and all of `extents`."""
+    return Extent(*map(max, zip(Extent(0, 0, 0), *extents, strict=True)))
+
+
+class Ship(NamedTuple):
+    """The state of the ship that a preview's effects belong to, in the units of `Fleet.add`.
+
+    Attributes:
+        forward: The heading, as a unit vector.
+        is_directional: Whether a one-shot effect is aimed along `forward`, or None for its default.
+    """
+
+    radius: float
+    shield_radius: float
+    throttle: float
+    is_directional: bool | None
+    position: complex = 0j
+    forward: complex = 1
+    speed: float = 0
+
+    @property
+    def velocity(self) -> complex:
+        """World units per second."""
+        return self.speed * self.forward
+
+
+def to_point(vector: complex) -> tuple[float, float]:
+    """Convert a complex number to (x, y)."""
+    return vector.real, vector.imag
+
+
+class EffectPreview[StyleT: Style](ABC):
+    """Shows `style` on a ship: as an attribute of its thruster, or as an effect that `start` creates.
+
+    A subclass replaces these defaults, in its constructor if they depend on the style.
+
+    Attributes:
+        thruster_attribute: The attribute of the ship's thruster that is set to `style`, or None.
+        duration: The seconds until a one-shot effect has disappeared, or 0 for a continuous effect.
+        warm_up_duration: The seconds that a continuous effect needs to reach its steady state.
+        is_directional: Whether a one-shot effect is aimed forward by default.
+        ship_scale: The scale of the ship's image, or 0 if the effect is shown without one by default.
+        needs_flame: Whether the effect is shown with a flame, and in motion, by default.
+        has_exact_extent: Whether `get_extent` is an upper bound. If not, `render` measures the pixels.
+        applies_edits_live: Whether a running effect takes on a new style. If not, the studio restarts it.
+    """
+
+    thruster_attribute: str | None = None
+    duration = 0.0
+    warm_up_duration = 0.0
+    is_directional = False
+    ship_scale = 1.0
+    needs_flame = False
+    has_exact_extent = False
+    applies_edits_live = False
+
+    def __init__(self, style: StyleT) -> None:
+        self.style = style
+
+    @abstractmethod
+    def get_extent(self, ship: Ship) -> Extent:
+        """Return the region that the effect covers in straight flight."""
+
+    def get_default_speed(self, ship: Ship, extent: Extent) -> float:
+        """Return the speed that shows the effect best, beside other effects that cover `extent`."""
+        return 0
+
+    def get_direction(self, ship: Ship) -> tuple[float, float] | None:
+        """Return the direction of a one-shot effect, or None for all directions."""
+        is_directional = self.is_directional if ship.is_directional is None else ship.is_directional
+        return to_point(ship.forward) if is_directional else None
+
+    def start(self, fleet: Fleet, ship: Ship) -> None:  # noqa: B027
+        """Create the effect. It is called once for a continuous effect, and at each repeat of a one-shot."""
+
+
+class FlamePreview(EffectPreview[FlameStyle]):
+    """The ship's flame. Its extent is the largest at any heat, so that all heats have one scale."""
+
+    has_exact_extent = True
+    applies_edits_live = True
+    thruster_attribute = "style"
+
+    def __init__(self, style: FlameStyle) -> None:
+        super().__init__(style)
+        self.warm_up_duration = min(max(style.spark_life[1], 1), _MAX_SPARK_WARM_UP)
+
+    @override
+    def get_extent(self, ship: Ship) -> Extent:
+        throttle = max(ship.throttle, 1)
+        forward, backward, lateral = get_flame_bounds(ship.radius, ship.shield_radius, throttle, self.style)
+        return Extent(backward, forward, lateral * _FLAME_WIDTH_MARGIN)
+
+
+class TrailPreview(EffectPreview[TrailStyle]):
+    """The trail of the ship's thruster."""
+
+    has_exact_extent = True
+    needs_flame = True
+    thruster_attribute = "trail"
+
+    def __init__(self, style: TrailStyle) -> None:
+        super().__init__(style)
+        self.warm_up_duration = style.seconds
+
+    @override
+    def get_extent(self, ship: Ship) -> Extent:
+        style = self.style
+        separation_speed = np.full(1, ship.speed * (1 - style.velocity_inheritance))
+        exhaust_speed = get_exhaust_speed(style, np.full(1, ship.radius), separation_speed, 1.0, ARRAY_OPS)
+        length = (separation_speed + exhaust_speed).item() * style.seconds
+        max_half_width = max(style.width) * ship.radius / 2 * (1 + style.turbulence / 2)
+        return Extent(max(length, 0), max(-length, style.width[0] * ship.radius / 2), max_half_width)
+
+    @override
+    def get_default_speed(self, ship: Ship, extent: Extent) -> float:
+        length = _TRAIL_ASPECT_RATIO * max(extent.backward, max(*self.style.width, 1) * ship.radius)
+        return max(length / self.style.seconds - self.style.drift, 0)
+
+
+class BurstPreview(EffectPreview[BurstStyle]):
+    """A burst of the ship's radius. One without a fireball is a hit on the ship's nose."""
+
+    def __init__(self, style: BurstStyle) -> None:
+        super().__init__(style)
+        self.duration = style.seconds
+        self.is_directional = not style.fireball
+        self.ship_scale = _ENCLOSED_SHIP_SCALE if self.is_directional else 0
+
+    @override
+    def get_extent(self, ship: Ship) -> Extent:
+        return Extent(*[2.6 * ship.radius] * 3)
+
+    @override
+    def start(self, fleet: Fleet, ship: Ship) -> None:
+        direction = self.get_direction(ship)
+        fleet.burst(to_point(ship.position), ship.radius, self.style, to_point(ship.velocity), direction)
+
+
+PREVIEW_CLASSES: dict[type[Style], type[EffectPreview[Any]]] = {
+    FlameStyle: FlamePreview,
+    TrailStyle: TrailPreview,
+    BurstStyle: BurstPreview,
+}
+"""An entry gives its style class an option of `render`, a row in the gallery, and a preview in the studio."""
+
+
+def create_preview(style: Style) -> EffectPreview[Any]:
+    """Return the preview of `style`."""
+    return PREVIEW_CLASSES[type(style)](style)
