@@ -58,10 +58,11 @@ class Asteroids(arcade.Window):
     def on_draw(self):
         self.clear()
         with self.world_camera.activate():
-            self.flames.draw()
+            self.flames.draw(layer="back")
             self.rocks.draw()
             self.missiles.draw()
             self.ships.draw()
+            self.flames.draw(layer="front")
         self.score_label.text = f"Score {self.score}"
         self.score_label.draw()
 

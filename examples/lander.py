@@ -55,8 +55,9 @@ class Lander(arcade.Window):
     def on_draw(self):
         self.clear()
         arcade.draw_lrbt_rectangle_filled(0, self.width, 0, GROUND_Y, (74, 66, 62))
-        self.flames.draw()
+        self.flames.draw(layer="back")
         self.ships.draw()
+        self.flames.draw(layer="front")
         self.status_label.text = f"Speed {self.velocity.length():.0f} (land below {SAFE_SPEED})"
         self.status_label.draw()
 

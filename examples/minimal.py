@@ -29,8 +29,9 @@ class Game(arcade.Window):
     def on_draw(self):
         self.clear()
         with self.world_camera.activate():
-            self.flames.draw()
+            self.flames.draw(layer="back")
             self.ships.draw()
+            self.flames.draw(layer="front")
 
 
 Game().run()

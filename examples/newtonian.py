@@ -46,8 +46,7 @@ class Newtonian(arcade.Window):
         self.beam_end = None
         self.pressed_keys = set()
 
-        self.flames = ThrusterList()  # drawn under the ships
-        self.bursts = ThrusterList()  # drawn over them
+        self.flames = ThrusterList()
         self.flames.attach(self.ship, offset=(0, -24), size=0.8, heat=50, style="ion", trail=VACUUM_TRAIL)
         for offset, angle in STEERING_JETS:
             self.flames.attach(self.ship, offset=offset, angle=angle, size=0.4, style="rcs")
@@ -68,16 +67,15 @@ class Newtonian(arcade.Window):
         self.move_shots(dt)
         self.fire_beam()
         self.flames.update(dt)
-        self.bursts.update(dt)
 
     def on_draw(self):
         self.clear()
         if self.beam_end is not None:
             arcade.draw_line(*self.boss.position, *self.beam_end, (255, 90, 70), 3)
-        self.flames.draw()
+        self.flames.draw(layer="back")
         self.shots.draw()
         self.ships.draw()
-        self.bursts.draw()
+        self.flames.draw(layer="front")
 
     def get_command(self, positive_key, negative_key):
         return int(positive_key in self.pressed_keys) - int(negative_key in self.pressed_keys)
@@ -102,13 +100,13 @@ class Newtonian(arcade.Window):
         self.beam_end = None
         if self.boss_health > 0 and direction.length() < BEAM_RANGE:
             self.beam_end = direction.normalize() * SHIELD_RADIUS + self.ship.position
-            self.bursts.burst(self.ship, SHIELD_RADIUS, "shield", direction=direction)
+            self.flames.burst(self.ship, SHIELD_RADIUS, "shield", direction=direction)
 
     def move_shots(self, dt):
         self.shots.update(dt)
         for shot in list(self.shots):
             if self.boss_health > 0 and shot.collides_with_sprite(self.boss):
-                self.bursts.burst(shot, 24, "impact", direction=-Vec2(*shot.velocity))
+                self.flames.burst(shot, 24, "impact", direction=-Vec2(*shot.velocity))
                 shot.kill()
                 self.boss_health -= 1
                 if self.boss_health == 0:
@@ -122,8 +120,8 @@ class Newtonian(arcade.Window):
 
     def destroy_boss(self):
         for index, offset in enumerate(BOSS_BLAST_OFFSETS):
-            self.bursts.burst(self.boss, radius=30, offset=offset, delay=0.2 * index)
-        self.bursts.burst(self.boss, delay=1.3)
+            self.flames.burst(self.boss, radius=30, offset=offset, delay=0.2 * index)
+        self.flames.burst(self.boss, delay=1.3)
         arcade.schedule_once(lambda dt: self.boss.kill(), 1.4)
         arcade.schedule_once(self.spawn_boss, 5)
 

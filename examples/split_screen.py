@@ -58,8 +58,9 @@ class SplitScreen(arcade.Window):
     def draw_world(self, camera):
         with camera.activate():
             self.rocks.draw()
-            self.flames.draw()
+            self.flames.draw(layer="back")
             self.ships.draw()
+            self.flames.draw(layer="front")
 
 
 SplitScreen().run()

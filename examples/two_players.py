@@ -81,8 +81,9 @@ class TwoPlayers(arcade.Window):
             self.stars.draw()
             arcade.draw_rect_outline(LEVEL, (60, 70, 120), 24)
             self.rocks.draw()
-            self.flames.draw()
+            self.flames.draw(layer="back")
             self.ships.draw()
+            self.flames.draw(layer="front")
 
     def move_ship(self, ship, engine, controls, dt):
         thrust_key, left_key, right_key = controls

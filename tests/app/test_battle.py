@@ -70,12 +70,12 @@ def test_hit_stop_freezes_game_but_not_camera(capture_pixels):
         return np.hypot(*np.subtract(camera.target, camera.position))
 
     initial_transforms = get_transforms()
-    initial_explosions = capture_pixels(scene.effects.draw_over_sprites)
+    initial_explosions = capture_pixels(scene.effects.flames.draw)
     initial_shake_offset = camera.shake_offset
     initial_distance = get_camera_distance()
     run_for(scene, HIT_STOP_DURATION - 0.05)
     assert get_transforms() == initial_transforms
-    assert np.array_equal(capture_pixels(scene.effects.draw_over_sprites), initial_explosions)
+    assert np.array_equal(capture_pixels(scene.effects.flames.draw), initial_explosions)
     assert camera.shake_offset != initial_shake_offset
     assert get_camera_distance() < initial_distance / 2
 
@@ -117,7 +117,7 @@ def test_shield_stays_centered_on_turning_ship(window, capture_pixels):
 
     def draw_shields():
         with scene.camera.activate():
-            scene.effects.draw_over_sprites()
+            scene.effects.flames.draw(layer="front")
 
     blue_channel = capture_pixels(draw_shields)[::-1, :, 2]
     directions = np.exp(1j * np.linspace(0, 2 * np.pi, 24))[:, None]

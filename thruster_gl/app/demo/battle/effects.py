@@ -22,11 +22,10 @@ class BattleEffects:
         self._battle = battle
         self._camera = camera
         self._overrides = StyleOverrides()
-        self._flames = ThrusterList(seed=1)  # Drawn under the sprites.
-        self._explosions = ThrusterList(seed=2)  # Drawn over the sprites.
+        self.flames = ThrusterList(seed=1)
 
         # This one call also attaches a thruster to every missile that is added to the list later.
-        self._missile_engines = self._flames.attach_all(
+        self._missile_engines = self.flames.attach_all(
             battle.missiles, offset=(0, -12), radius=6, shield_radius=30, heat=45, style=styles.ROCKET
         )
 
@@ -34,9 +33,9 @@ class BattleEffects:
         """Attach engines to `ship`. They are removed automatically when the sprite is killed."""
         if ship.team is BLUE_TEAM:
             for x in (-17, 17):
-                self._flames.attach(ship, offset=(x, -22), size=0.7, heat=20, trail=_SHIP_TRAIL)
+                self.flames.attach(ship, offset=(x, -22), size=0.7, heat=20, trail=_SHIP_TRAIL)
         else:
-            self._flames.attach(ship, offset=(0, -26), heat=55, style=styles.ROCKET, trail=_SHIP_TRAIL)
+            self.flames.attach(ship, offset=(0, -26), heat=55, style=styles.ROCKET, trail=_SHIP_TRAIL)
         self.apply_styles(self._overrides)
 
     def apply_styles(self, overrides: StyleOverrides) -> None:
@@ -44,7 +43,7 @@ class BattleEffects:
         self._overrides = overrides
         self._missile_engines.trail = overrides.trail or _MISSILE_TRAIL
         for ship in self._battle.get_team_ships(BLUE_TEAM):
-            for engine in self._flames.thrusters_of(ship):
+            for engine in self.flames.thrusters_of(ship):
                 engine.style = overrides.flame or styles.ION
 
     def on_hit(self, event: HitEvent) -> None:
@@ -52,25 +51,25 @@ class BattleEffects:
         projectile, ship, result = event
         if isinstance(projectile, Missile):
             velocity = ship.linear_velocity * 0.8 if ship else projectile.linear_velocity * 0.1
-            self._explosions.burst(projectile, 20, _MISSILE_EXPLOSION, velocity)
+            self.flames.burst(projectile, 20, _MISSILE_EXPLOSION, velocity)
         if ship is None:
             return
         hit_direction = projectile.center - ship.center
         explosion_style = self._overrides.burst or _SHIP_EXPLOSION
         match result:
             case HitResult.SHIELD_HIT:
-                self._explosions.burst(
+                self.flames.burst(
                     ship, ship.SHIELD_RADIUS, bursts.SHIELD, direction=hit_direction, color=ship.team.color
                 )
                 self._shake_camera(shakes.shield_hit(projectile.damage / ship.MAX_SHIELD), ship)
             case HitResult.HULL_HIT:
-                self._explosions.burst(projectile, 24, bursts.IMPACT, ship.linear_velocity, hit_direction)
+                self.flames.burst(projectile, 24, bursts.IMPACT, ship.linear_velocity, hit_direction)
                 self._shake_camera(shakes.hull_hit(projectile.damage / ship.MAX_HULL), ship)
             case HitResult.KILL:
-                self._explosions.burst(ship, 52, explosion_style, ship.linear_velocity * 0.3)
+                self.flames.burst(ship, 52, explosion_style, ship.linear_velocity * 0.3)
                 self._shake_camera(shakes.hull_hit(1), ship)
             case HitResult.LAST_KILL:
-                self._explosions.burst(ship, 80, explosion_style, ship.linear_velocity * 0.15)
+                self.flames.burst(ship, 80, explosion_style, ship.linear_velocity * 0.15)
                 self._camera.shake(*shakes.BOSS_DEATH, frequency=14, roll=1.5)
                 self._camera.zoom_pulse(1.12, 1.2, "ease_in_out")
 
@@ -80,23 +79,9 @@ class BattleEffects:
         Call it after the sprites have moved.
         """
         for ship in self._battle.ships:
-            for engine in self._flames.thrusters_of(ship):
+            for engine in self.flames.thrusters_of(ship):
                 engine.throttle = 1.2 * ship.speed / ship.max_speed
-        self._flames.update(dt)
-        self._explosions.update(dt)
-
-    def draw_under_sprites(self) -> None:
-        """Draw the flames and trails."""
-        self._flames.draw()
-
-    def draw_over_sprites(self) -> None:
-        """Draw the shields and explosions."""
-        self._explosions.draw()
-
-    def draw_post_effects(self) -> None:
-        """Add bloom, lighting and refraction to everything that has been drawn."""
-        self._flames.draw_post_effects()
-        self._explosions.draw_post_effects()
+        self.flames.update(dt)
 
     def _shake_camera(self, shake: shakes.Shake, ship: Ship) -> None:
         self._camera.shake(*shake, frequency=18, at=ship.position, reach=_SHAKE_FALLOFF_RADIUS)

@@ -92,12 +92,12 @@ class BattleScene(Scene):
     def draw_world(self) -> None:
         """Draw the sky, the sprites and the effects."""
         self.sky.draw(self.camera)
-        self.effects.draw_under_sprites()
+        self.effects.flames.draw(layer="back")
         for sprite_list in (self.battle.bolts, self.battle.missiles, self.battle.ships):
             sprite_list.draw()
-        self.effects.draw_over_sprites()
+        self.effects.flames.draw(layer="front")
         if self._has_post_effects:
-            self.effects.draw_post_effects()
+            self.effects.flames.draw_post_effects()
 
     def _update_substep(self, wall_dt: float) -> None:
         dt = wall_dt * self.time_scale
