@@ -25,6 +25,7 @@ from tests.helpers.sprites import (
 from tests.helpers.stepping import DT, simulate_seconds, step_frames
 from thruster_gl import RemovedError, styles, trails
 from thruster_gl.arcade import ThrusterList
+from thruster_gl.arcade.sprite_tracker import SpriteTracker
 
 pytestmark = pytest.mark.usefixtures("window")
 
@@ -105,6 +106,22 @@ def test_attach_all_tracks_membership_under_random_operations():
     run_state_machine_as_test(
         MembershipStateMachine, settings=settings(max_examples=30, stateful_step_count=100)
     )
+
+
+@parametrize_attach_method
+def test_refilling_list_derives_no_sprite_and_keeps_each_flame_on_its_sprite(attach, monkeypatch):
+    flames = ThrusterList(0)
+    ships = create_ship_row(40)
+    attach(flames, ships)
+    engines = {ship: flames.thrusters_of(ship)[0] for ship in ships}
+    flames.update(DT)
+    monkeypatch.delattr(SpriteTracker, "derive_state")
+    ships.clear()
+    ships.extend(reversed(engines))
+    ships.move(1, 2)
+    flames.update(DT)
+    for ship, engine in engines.items():
+        assert engine.position == approx(ship.position)
 
 
 def test_attach_all_ignores_sprite_added_and_killed_between_updates(arcade_renderer):

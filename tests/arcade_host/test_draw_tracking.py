@@ -72,14 +72,82 @@ def test_gpu_collision_check_is_not_a_draw(arcade_renderer):
     assert all(run_frames(arcade_renderer, flames, 8, check_collisions))
 
 
-def test_sprite_moved_to_undrawn_pool_list_is_hidden(arcade_renderer):
+@pytest.mark.parametrize("is_pool_visible", [False, True])
+def test_sprite_moved_to_undrawn_list_follows_its_visible_attribute(arcade_renderer, is_pool_visible):
     flames = ThrusterList(0)
     ships = create_ship_row(1)
-    pool = create_sprite_list()
+    pool = arcade.SpriteList(visible=is_pool_visible)
     flames.attach(ships[0])
     run_frames(arcade_renderer, flames, 2, lambda frame: ships.draw())
     pool.append(ships.pop())
+    assert run_frames(arcade_renderer, flames, 4) == [is_pool_visible] * 4
+
+
+@pytest.mark.parametrize("other_list_kind", [None, "never_drawn", "no_longer_drawn"])
+@pytest.mark.parametrize("destination", ["new_list", "earlier_room"])
+@pytest.mark.parametrize("is_paused", [False, True])
+def test_sprite_that_changes_lists_has_no_gap(arcade_renderer, other_list_kind, destination, is_paused):
+    flames = ThrusterList(0)
+    ships = create_sprite_list(ship := create_ship())
+    other_list = create_sprite_list(*[ship] * bool(other_list_kind))
+    earlier_room = create_sprite_list(create_ship(9999))
+    flames.attach(ship)
+    flames.attach_all(earlier_room)
+    earlier_room.draw()
+    if other_list_kind == "no_longer_drawn":
+        other_list.draw()
+    run_frames(arcade_renderer, flames, 5, lambda frame: ships.draw())
+    for _ in range(4):
+        ships.clear()
+        ships = arcade.SpriteList() if destination == "new_list" else earlier_room
+        ships.append(ship)
+        assert run_frames(arcade_renderer, flames, 1, is_paused=is_paused) == [True]
+        ships.draw()
+
+
+@pytest.mark.parametrize("is_draw_stored", [False, True])
+def test_leaving_drawn_selection_list_keeps_flame(arcade_renderer, is_draw_stored):
+    ships = create_sprite_list(ship := create_ship())
+    draw_ships = ships.draw if is_draw_stored else lambda: arcade.draw_sprite(ship)
+    flames = ThrusterList(0)
+    flames.attach(ship)
+    selection = arcade.SpriteList()
+    for change_selection in (selection.append, selection.remove):
+        change_selection(ship)
+        assert all(run_frames(arcade_renderer, flames, 4, lambda frame: (draw_ships(), selection.draw())))
+
+
+@pytest.mark.parametrize("hidden_frame_count", [10, 15, 40, 200])
+def test_single_draw_after_absence_hides_within_half_a_second(arcade_renderer, hidden_frame_count):
+    flames = ThrusterList(0)
+    room = create_ship_row(1)
+    flames.attach_all(room)
+    for frame_count in (hidden_frame_count, hidden_frame_count, 29):
+        room.draw()
+        flames.visible = False  # counts the frames without rendering them
+        step_frames(flames, frame_count, draw=[flames])
+        flames.visible = True
     assert run_frames(arcade_renderer, flames, 1) == [False]
+
+
+@pytest.mark.parametrize("order", ["back ships front", "front ships back", "ships back front"])
+@pytest.mark.parametrize("is_paused", [False, True])
+def test_layers_of_one_frame_count_as_one_frame(arcade_renderer, order, is_paused):
+    flames = ThrusterList(0)
+    ships = create_ship_row(1)
+    flames.attach_all(ships)
+    results = []
+    for frame in range(10):
+        if not is_paused or frame < 2:
+            flames.update(DT)
+        for name in order.split():
+            if name == "back":
+                results.append(get_lit_mask(arcade_renderer.render_image(flames.back_layer)).any())
+            elif name == "front":
+                flames.draw(layer="front")
+            elif frame < 6:
+                ships.draw()
+    assert results[:7] + results[8:] == [True] * 7 + [False] * 2
 
 
 def test_sprite_listed_and_killed_before_first_update_has_no_flame(arcade_renderer):

@@ -1,94 +1,83 @@
-"""What `thruster_gl/arcade/internals.py` relies on. A failure here means that Arcade has changed."""
+"""What `internals.py` and `observers.py` rely on. A failure here means that Arcade has changed."""
 
-import copy
+import tomllib
 import weakref
+from pathlib import Path
+from runpy import run_path
 
 import arcade
-import numpy as np
 import pytest
-from pytest import approx
+from packaging.requirements import Requirement
 
-from tests.helpers.fleets import SHIP_TEXTURE
 from tests.helpers.sprites import create_ship, create_ship_row, create_sprite_list
-from thruster_gl.arcade import internals
+from thruster_gl.arcade import internals, observers
 
 pytestmark = pytest.mark.usefixtures("window")
 
 
-def test_private_sprite_attributes_match_public_properties():
-    sprite = arcade.Sprite(SHIP_TEXTURE, 2, 3, 4, angle=5)
-    sprite.alpha = 51
-    sprite.visible = False
-    snapshot = internals.SpriteSnapshot(sprite)
-    snapshot.row = 0
-    snapshot.read_appearance(sprite)
-    for name in ("width", "height", "texture", "visible", "color"):
-        assert getattr(snapshot, name) == getattr(sprite, name)
-    center = np.zeros(2)
-    angle = np.zeros(1)
-    assert internals.read_transforms([snapshot], center.data, angle.data) == []
-    assert [*center, *angle] == [3, 4, 5]
-    sprite.width = -99
-    assert internals.read_sprite_transform(sprite) == (3 + 4j, 5, -1 + 2j)
+@pytest.mark.parametrize(
+    ("owner", "name"),
+    [
+        (arcade.SpriteList, "_update_all"),
+        (arcade.SpriteList, "_update_texture"),
+        (arcade.BasicSprite, "_unregister_sprite_list"),
+        (None, "_sprite_pos_angle_data"),
+        (None, "_sprite_size_data"),
+        (None, "_sprite_color_data"),
+        (None, "_visible"),
+    ],
+)
+def test_import_names_supported_versions_if_arcade_lacks_an_attribute(monkeypatch, owner, name):
+    append = arcade.SpriteList.append
+    if owner:
+        monkeypatch.delattr(owner, name)
+    else:
+        monkeypatch.setattr(
+            arcade.SpriteList, "append", lambda self, sprite: (append(self, sprite), delattr(self, name))
+        )
+    with pytest.raises(ImportError, match=rf"Arcade {arcade.__version__}.*arcade>=3\.3\.3,<4\.1"):
+        run_path(internals.__file__)
 
 
-def test_list_arrays_have_expected_layout():
-    sprites = create_ship_row(3)
-    sprite = sprites[1]
-    sprite.position = (3, 4)
-    sprite.depth = 9
-    sprite.angle = 5
-    sprite.color = (1, 2, 3, 51)
-    slot = sprites.sprite_slot[sprite]
-    sizes, colors = internals.read_list_appearance(sprites)
-    assert internals.read_list_transforms(sprites, np.array([slot])).tolist() == [3, 4, 9, 5]
-    assert np.frombuffer(sizes, np.complex64)[slot] == approx(complex(sprite.width, sprite.height))
-    assert colors[4 * slot + 3] == 51
+def test_dependency_has_the_supported_range():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert internals.SUPPORTED_ARCADE in project["dependencies"]
+    assert Requirement(internals.SUPPORTED_ARCADE).specifier.contains("4.0.0.dev8", prereleases=True)
 
 
-def test_list_opacity_and_storage_follow_public_api():
+def test_only_clear_replaces_list_storage():
     sprites = create_ship_row(1)
     sprites.alpha = 102
-    assert internals.get_list_opacity(sprites) == 0.4
-    sprites.visible = False
-    assert internals.get_list_opacity(sprites) == 0
-    storage = internals.get_list_storage(sprites)
+    opacity, storage = internals.read_list_state(sprites)
+    assert opacity == 0.4
     sprites.extend(create_ship() for _ in range(300))
-    assert internals.get_list_storage(sprites) is storage
+    assert internals.read_list_state(sprites)[1] is storage
     sprites.clear(deep=False)
-    assert internals.get_list_storage(sprites) is not storage
-
-
-def test_vertex_order_changes_with_flip():
-    texture = create_ship().texture
-    assert internals.get_vertex_order(texture) == (0, 1, 2, 3)
-    assert internals.get_vertex_order(texture.flip_left_right()) == (1, 0, 3, 2)
+    assert internals.read_list_state(sprites)[1] is not storage
 
 
 @pytest.mark.parametrize("is_lazy", [False, True])
 def test_observers_see_joins_leaves_and_textures(is_lazy):
     sprites = create_ship_row(1, lazy=is_lazy)
-    joined = internals.JoinQueue()
-    internals.observe_list(sprites).subscribe(joined)
+    queue = observers.SpriteQueue()
+    observers.observe_list(sprites).subscribe(queue)
     new_sprites = [create_ship() for _ in range(3)]
     sprites.append(new_sprites[0])
     sprites.insert(0, new_sprites[1])
     sprites[1] = new_sprites[2]
-    assert [reference() for reference in joined.values()] == new_sprites
+    assert [observer() for observer in queue.values()] == new_sprites
 
     sprite = new_sprites[0]
-    changes = internals.SpriteChanges()
-    internals.observe_sprite(sprite).subscribe(changes)
-    sprite.texture = sprite.texture.flip_left_right()
-    assert (changes.texture, changes.all_state) == ({id(sprite)}, set())
-    sprite.kill()
-    assert changes.all_state == {id(sprite)}
-    assert type(copy.copy(sprite.sprite_lists)) is list
+    observers.observe_sprite(sprite).subscribe(queue)
+    for change in (lambda: setattr(sprite, "texture", sprite.texture.flip_left_right()), sprite.kill):
+        queue.clear()
+        change()
+        assert list(queue) == [id(sprite)]
 
 
 def test_list_observer_counts_draws_but_not_collision_checks():
     sprites = create_ship_row()
-    observer = internals.observe_list(sprites)
+    observer = observers.observe_list(sprites)
     scene = arcade.Scene()
     scene.add_sprite_list("ships", sprite_list=sprites)
     sprites.draw(pixelated=True)

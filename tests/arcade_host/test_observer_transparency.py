@@ -2,14 +2,16 @@
 
 import gc
 import pickle
+from types import SimpleNamespace
 
 import arcade
+import numpy as np
 import pytest
 
 from tests.helpers.fleets import SHIP_TEXTURE
 from tests.helpers.images import get_lit_mask
 from tests.helpers.sprites import create_ship, create_ship_row, create_sprite_list, parametrize_attach_method
-from tests.helpers.stepping import DT
+from tests.helpers.stepping import DT, step_frames
 from thruster_gl.arcade import ThrusterList
 
 pytestmark = pytest.mark.usefixtures("window")
@@ -62,6 +64,46 @@ def test_reinitialized_pooled_sprite_is_still_observed(arcade_renderer, attach, 
     assert update_and_check_flame()
     ship.kill()
     assert not update_and_check_flame()
+
+
+def test_stored_draw_method_keeps_its_list_and_flames(arcade_renderer):
+    flames = ThrusterList(0)
+    ships = create_ship_row()
+    flames.attach_all(ships)
+    expected = arcade_renderer.render_image(ships)
+    drawable = SimpleNamespace(draw=ships.draw)
+    del ships
+    gc.collect()
+    flames.update(DT)
+    assert np.array_equal(arcade_renderer.render_image(drawable), expected)
+    assert len(flames) == 5
+
+
+def test_copy_of_observed_list_draws_itself(arcade_renderer):
+    flames = ThrusterList(0)
+    ships = Squadron()
+    ships.append(create_ship())
+    attribute_names = set(vars(ships))
+    flames.attach_all(ships)
+    assert set(vars(ships)) == attribute_names
+    clone = Squadron()
+    vars(clone).update(vars(ships))
+    ships.visible = False
+    assert get_lit_mask(arcade_renderer.render_image(clone)).any()
+
+
+def test_list_with_own_draw_method_hides_flames_when_not_drawn(arcade_renderer):
+    class CustomList(arcade.SpriteList):
+        def draw(self, result):
+            return result
+
+    flames = ThrusterList(0)
+    ships = CustomList()
+    ships.append(create_ship())
+    flames.attach_all(ships)
+    assert ships.draw(result=7) == 7
+    step_frames(flames, 3, draw=[flames])
+    assert not get_lit_mask(arcade_renderer.render_image(flames)).any()
 
 
 def test_finalizer_can_clear_observed_list():

@@ -192,7 +192,7 @@ def test_list_rebuilt_in_every_tick_keeps_trail_and_velocity(
         shot.center_x += 20
         step_frames(flames, frames_per_tick)
     assert thruster.velocity.x == approx(20 / (frames_per_tick * DT), rel=0.1)
-    expected = np.array([[20 if is_only_list else 0, 600]])
+    expected = np.array([[0, 600]])
     assert get_lit_x_ranges(moderngl_renderer, flames) == approx(expected, abs=7)
 
 

@@ -90,7 +90,9 @@ class _NozzleProperty[Input, Output](TypedProperty[Input, Output, NoReturn]):
             return super().read_row(simulation, row)
         attachment = _get_registry(simulation).by_row[row]
         if self.name == "offset" and attachment.settings.offset is None:
-            return self.decode(attachment.bounds.reorient_bounds(attachment.reference_orientation).center)
+            return self.decode(
+                attachment.state.shape.bounds.reorient_bounds(attachment.reference_orientation).center
+            )
         return self.decode(getattr(attachment.settings, self.name))
 
     @override
@@ -100,6 +102,7 @@ class _NozzleProperty[Input, Output](TypedProperty[Input, Output, NoReturn]):
         if getattr(attachment.settings, self.name) != stored:
             attachment.settings = _replace_setting(attachment.settings, self.name, stored)
             registry.update_geometry(attachment)
+            registry.move_nozzle(row)
 
     @override
     def write_rows(self, simulation: Simulation, index: BatchIndex, stored: object) -> None:
@@ -138,9 +141,10 @@ class _HeadingProperty(TypedProperty[NoReturn, float, NoReturn]):
 
     @override
     def read_row(self, simulation: Simulation, row: int) -> float:
-        table = _get_registry(simulation).table.scalar_view
-        angle = 0.0 if table.has_aim[row] else table.angle[row] * CLOCKWISE_DEGREES_TO_RADIANS
-        nose = -table.local_direction[row] * cmath.rect(1, angle)
+        synchronizer = cast("SpriteSynchronizer", simulation.owner)
+        table = synchronizer.registry.table.scalar_view
+        angle = 0.0 if table.has_aim[row] else synchronizer.tracker.table.angle[table.sprite_row[row]]
+        nose = -table.local_direction[row] * cmath.rect(1, angle * CLOCKWISE_DEGREES_TO_RADIANS)
         return math.atan2(nose.imag + 0.0, nose.real)
 
 
@@ -195,7 +199,7 @@ _DEFAULT_VALUES = {
     name: stored
     for name, stored in DEFAULT_STORED_VALUES.items()
     if _ATTACHED_PROPERTIES[name] is PROPERTIES[name]
-} | {"style": styles.STANDARD}
+} | {"style": styles.STANDARD, "is_attached": True}
 
 
 class AttachParams:
@@ -240,22 +244,22 @@ class AttachedGroup(AttachedAttributes):
     Setting an attribute sets it on all current and future thrusters. Reading one gives the value last set.
     """
 
-    __slots__ = ("_group", "_params", "_simulation")
+    __slots__ = ("_group", "_simulation")
 
-    def __init__(self, simulation: Simulation, group: AttachmentGroup, params: AttachParams) -> None:
+    def __init__(self, simulation: Simulation, group: AttachmentGroup) -> None:
         """Create a handle. Use `ThrusterList.attach_all` instead."""
         self._simulation = simulation
         self._group = group
-        self._params = params
 
     @property
     def alive(self) -> bool:
         """Whether the group has not been removed, and its sprite list still exists."""
-        return not self._group.is_removed and self._group.tracked_list.reference() is not None
+        tracked = self._group.tracked_list
+        return self._group in tracked.groups and tracked.observer() is not None
 
     def remove(self) -> None:
         """Remove all of the group's thrusters, and stop attaching new ones. A second call does nothing."""
-        self._group.remove_thrusters(self._simulation)
+        self._group.remove_group(self._simulation)
 
     def reset_trail(self) -> None:
         """Call `reset_trail` on each of the group's thrusters."""
@@ -272,7 +276,7 @@ class AttachedGroup(AttachedAttributes):
     def _read(self, prop: Property) -> object:
         if prop.name in ("position", "heading"):
             raise AttributeError(f"each thruster has its own {prop.name}: iterate over the group to read it")
-        stored = self._params.get_value(prop.name)
+        stored = self._group.params.get_value(prop.name)
         return None if isinstance(stored, float) and math.isnan(stored) else prop.decode(stored)
 
     @override
@@ -281,13 +285,11 @@ class AttachedGroup(AttachedAttributes):
         stored = prop.encode(value)
         if self._group.members:
             prop.write_rows(self._simulation, self._group.get_rows(), stored)
-        self._params.set_value(prop.name, stored)
+        self._group.params.set_value(prop.name, stored)
 
     def __iter__(self) -> Iterator[AttachedThruster]:
         """Iterate over the current thrusters."""
-        return iter(
-            [cast("AttachedThruster", attachment.handle) for attachment in self._group.members.values()]
-        )
+        return iter([attachment.handle for attachment in self._group.members.values()])
 
     def __repr__(self) -> str:
         return f"<AttachedGroup of {len(self._group.members)}>"

@@ -1,30 +1,28 @@
-"""Every use of Arcade's private attributes, and the hooks that observe sprites and sprite lists.
+"""Reads Arcade's private attributes, and checks on import that the installed Arcade has them.
 
 The private attributes are the ones that Arcade draws from. The properties around them cost four times as
-much, and `BasicSprite` has no public angle. Nothing here changes their values.
-tests/arcade_host/test_internals.py fails if a new version of Arcade changes what this module relies on.
+much, and `BasicSprite` has no public angle. Only this module and `observers.py` use private attributes.
 """
 
 # ruff: noqa: SLF001
 
 import sys
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from math import hypot
-from typing import Any, cast
+from typing import Any
 
+import arcade
 import numpy as np
 from arcade import BasicSprite, SpriteList, Texture
 
 from thruster_gl.core.datatypes import FloatArray, IntArray
-from thruster_gl.core.scalar_ops import clip
-from thruster_gl.core.validation import validate_number, validate_vec2
+from thruster_gl.core.validation import make_value_error, validate_number, validate_vec2
 from thruster_gl.limits import MAX_MAGNITUDE
 
 type AnySpriteList = SpriteList[Any]
 
-_OBSERVER_ATTRIBUTE = "_thruster_gl_observer"
-_INSTALLED_ATTRIBUTES = (_OBSERVER_ATTRIBUTE, "__reduce_ex__", "draw", "_update_all", "_update_texture")
+SUPPORTED_ARCADE = "arcade>=3.3.3,<4.1"
 
 
 # Sprites
@@ -49,26 +47,25 @@ class SpriteSnapshot(weakref.ref[BasicSprite]):
         self.color = sprite._color
         self.visible = sprite._visible
 
-
-def get_angle(sprite: BasicSprite) -> float:
-    """Return the sprite's angle in degrees clockwise."""
-    return sprite._angle
+    def has_same_shape(self, sprite: BasicSprite) -> bool:
+        """Return whether `sprite` still has the size and the texture of the snapshot."""
+        return (
+            sprite._width is self.width and sprite._height is self.height and sprite._texture is self.texture
+        )
 
 
 def read_sprite_transform(sprite: BasicSprite) -> tuple[complex, float, complex]:
     """Return the sprite's position, its angle in degrees clockwise and its scale, or raise `ValueError`."""
     try:
         x, y = sprite._position
-        scale_x, scale_y = sprite._scale
-        if hypot(x, y, sprite._angle, scale_x, scale_y) <= MAX_MAGNITUDE:
-            return complex(x, y), sprite._angle, complex(scale_x, scale_y)
+        if hypot(x, y, sprite._angle, sprite._width, sprite._height) <= MAX_MAGNITUDE:
+            return complex(x, y), sprite._angle % 360, complex(*sprite._scale)
     except TypeError, ValueError, OverflowError:
         pass
-    return (
-        complex(*validate_vec2("position", sprite._position)),
-        validate_number("a sprite's angle", sprite._angle),
-        complex(*validate_vec2("a sprite's scale", sprite._scale)),
-    )
+    validate_number("a sprite's angle", sprite._angle)
+    validate_vec2("a sprite's size", (sprite._width, sprite._height))
+    expected = f"a pair (x, y) of numbers within {MAX_MAGNITUDE:g} of the origin"
+    raise make_value_error("a sprite's position", expected, sprite._position)
 
 
 def get_vertex_order(texture: Texture) -> tuple[int, ...]:
@@ -113,198 +110,19 @@ def read_transforms[T: SpriteSnapshot](snapshots: Iterable[T], centers: Any, ang
     return changed
 
 
-class SpriteChanges:
-    """The `id`s of the sprites that have changed since their subscriber last read them.
-
-    Attributes:
-        all_state: The sprites that must be read completely, as after joining or leaving a list.
-        texture: The sprites with a new texture.
-    """
-
-    def __init__(self) -> None:
-        self.all_state: set[int] = set()
-        self.texture: set[int] = set()
-
-
-class SpriteObserver(list[AnySpriteList]):
-    """Replaces `sprite.sprite_lists`, which Arcade edits whenever the sprite joins or leaves a list.
-
-    Attributes:
-        was_listed: Whether the sprite has been in a list since the observer was installed.
-        rejoin_count: The number of times that it has joined a list after leaving all of them.
-        spawn_position: Its position when it last joined a list, or None if it had not moved since leaving
-            one.
-    """
-
-    __slots__ = ("_leave_position", "_queues", "_sprite", "rejoin_count", "spawn_position", "was_listed")
-
-    def __init__(self, sprite: BasicSprite) -> None:
-        """Create an observer. Use `observe_sprite` instead."""
-        super().__init__(sprite.sprite_lists)
-        self.was_listed = bool(self)
-        self.rejoin_count = 0
-        self.spawn_position: tuple[float, ...] | None = tuple(sprite._position)
-        self._leave_position: tuple[float, ...] | None = None
-        self._sprite = weakref.ref(sprite)
-        self._queues: list[weakref.ref[SpriteChanges]] = []
-
-    def subscribe(self, queue: SpriteChanges) -> None:
-        """Add the sprite's `id` to `queue`, which is held weakly, when its lists or texture change."""
-        self._queues = _add_weak_reference(self._queues, queue)
-
-    def notify_subscribers(self, is_texture_change: bool = False) -> None:
-        """Add the sprite's `id` to every subscribed queue."""
-        for reference in self._queues:
-            if (queue := reference()) is not None:
-                (queue.texture if is_texture_change else queue.all_state).add(id(self._sprite()))
-
-    def append(self, sprites: AnySpriteList) -> None:
-        """Record that the sprite has joined `sprites`."""
-        if self.was_listed and not self:
-            self.rejoin_count += 1
-        super().append(sprites)
-        position = self._get_position()
-        self.spawn_position = None if position == self._leave_position else position
-        self._leave_position = None
-        self.was_listed = True
-        self.notify_subscribers()
-
-    def remove(self, sprites: AnySpriteList) -> None:
-        """Record that the sprite has left `sprites`."""
-        super().remove(sprites)
-        self._leave_position = self._get_position()
-        self.notify_subscribers()
-
-    def _get_position(self) -> tuple[float, ...]:
-        sprite = self._sprite()  # None in a finalizer, because the collector clears weak references first
-        return () if sprite is None else tuple(sprite._position)
-
-    def __del__(self) -> None:
-        """Observe the sprite again if its `sprite_lists` was replaced, as by a second call of `__init__`."""
-        if (sprite := self._sprite()) is not None and hasattr(sprite, "sprite_lists"):
-            successor = observe_sprite(sprite)
-            successor.was_listed |= self.was_listed
-            successor.rejoin_count = self.rejoin_count
-            successor._leave_position = self._leave_position
-            successor._queues = self._queues
-            successor.notify_subscribers()
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """Pickle and copy the observer as the plain list that it replaces."""
-        return list, (), None, iter(self)
-
-
-def observe_sprite(sprite: BasicSprite) -> SpriteObserver:
-    """Return the sprite's observer, which is installed by the first call."""
-    if not isinstance(sprite.sprite_lists, SpriteObserver):
-        sprite.sprite_lists = SpriteObserver(sprite)
-    return sprite.sprite_lists
-
-
 # Sprite lists
 
 
-class JoinQueue(dict[int, weakref.ref[BasicSprite]]):
-    """The sprites that have joined a list, by `id`, in the order of joining."""
-
-
-class ListObserver:
-    """Wraps three methods of one `SpriteList` instance, to observe its draws, new sprites and new textures.
-
-    Attributes:
-        draw_count: The number of calls to the list's `draw`.
-    """
-
-    def __init__(self, sprites: AnySpriteList) -> None:
-        """Install the wrappers. Use `observe_list` instead."""
-        self.draw_count = 0
-        self._queues: list[weakref.ref[JoinQueue]] = []
-        self._sprites = weakref.ref(sprites)
-        self._instance_overrides = {
-            name: value for name, value in vars(sprites).items() if name in _INSTALLED_ATTRIBUTES
-        }
-        _wrap_method(sprites, "draw", self._on_draw)
-        _wrap_method(sprites, "_update_all", self._on_sprite_added)
-        _wrap_method(sprites, "_update_texture", self._on_texture_changed)
-        vars(sprites)["__reduce_ex__"] = self._reduce_list
-
-    def subscribe(self, queue: JoinQueue) -> None:
-        """Add each sprite that joins the list to `queue`, which is held weakly."""
-        self._queues = _add_weak_reference(self._queues, queue)
-
-    def _reduce_list(self, protocol: int) -> object:
-        """Pickle the list with the attributes that it would have without the observer."""
-        sprites = cast("AnySpriteList", self._sprites())
-        attributes = vars(sprites)
-        sprites.__dict__ = {
-            name: value for name, value in attributes.items() if name not in _INSTALLED_ATTRIBUTES
-        } | self._instance_overrides
-        try:
-            return sprites.__reduce_ex__(protocol)
-        finally:
-            sprites.__dict__ = attributes
-
-    def _on_draw(self, *arguments: object) -> None:
-        self.draw_count += 1
-
-    def _on_sprite_added(self, sprite: BasicSprite) -> None:
-        for reference in self._queues:
-            if (queue := reference()) is not None:
-                observe_sprite(sprite)
-                queue[id(sprite)] = weakref.ref(sprite)
-
-    def _on_texture_changed(self, sprite: BasicSprite) -> None:
-        if isinstance(sprite.sprite_lists, SpriteObserver):  # a lazy list's arrays do not show the change
-            sprite.sprite_lists.notify_subscribers(is_texture_change=True)
-
-
-def observe_list(sprites: AnySpriteList) -> ListObserver:
-    """Return the list's observer, which is installed by the first call."""
-    attributes = vars(sprites)
-    if _OBSERVER_ATTRIBUTE not in attributes:
-        attributes[_OBSERVER_ATTRIBUTE] = ListObserver(sprites)
-    return cast("ListObserver", attributes[_OBSERVER_ATTRIBUTE])
-
-
-def _wrap_method(sprites: AnySpriteList, name: str, hook: Callable[..., None]) -> None:
-    """Call `hook` with the positional arguments of each call to a method, without a reference cycle."""
-    reference = weakref.ref(sprites)
-    instance_override = vars(sprites).get(name)
-
-    def call_with_hook(*arguments: object, **options: object) -> object:
-        hook(*arguments)
-        if instance_override:
-            return instance_override(*arguments, **options)
-        instance = reference()
-        return None if instance is None else getattr(type(instance), name)(instance, *arguments, **options)
-
-    setattr(sprites, name, call_with_hook)
-
-
-def _add_weak_reference[T](references: list[weakref.ref[T]], target: T) -> list[weakref.ref[T]]:
-    """Return the live `references` to other objects, followed by one to `target`."""
-    if references and references[-1]() is target:
-        return references
-    others = [other for other in references if other() is not None and other() is not target]
-    return [*others, weakref.ref(target)]
-
-
-def get_list_opacity(sprites: AnySpriteList) -> float:
-    """Return the list's alpha from 0 to 1, or 0 if it is not `visible`."""
-    return clip(sprites._color[3], 0.0, 1.0) if sprites._visible else 0.0
-
-
-def get_list_storage(sprites: AnySpriteList) -> object:
-    """Return an object that `SpriteList.clear` replaces. `clear(deep=False)` notifies no sprite."""
-    return sprites._sprite_pos_angle_data
+def read_list_state(sprites: AnySpriteList) -> tuple[float, object]:
+    """Return the list's alpha from 0, or 0 if it is not `visible`, and an object that `clear` replaces."""
+    return sprites._color[3] if sprites._visible else 0.0, sprites._sprite_pos_angle_data
 
 
 def has_current_size(sprites: AnySpriteList, slot: int, sprite: BasicSprite) -> bool:
     """Return whether the list's arrays have the sprite's size. A lazy list ignores new textures."""
     sizes = sprites._sprite_size_data
-    return hypot(sizes[2 * slot] - sprite._width, sizes[2 * slot + 1] - sprite._height) <= 1e-6 * abs(
-        sprite._width
-    )
+    error = hypot(sizes[2 * slot] - sprite._width, sizes[2 * slot + 1] - sprite._height)
+    return error <= 1e-6 * abs(sprite._width)
 
 
 def read_list_transforms(sprites: AnySpriteList, slots: IntArray) -> FloatArray:
@@ -329,14 +147,44 @@ def is_discarded(reference: weakref.ref[AnySpriteList] | weakref.ref[BasicSprite
     target = reference()
     if target is None:
         return True
-    if isinstance(target, SpriteList):
-        internal_count = len(target.sprite_list)
-    else:
+    if isinstance(target, BasicSprite):
         internal_count = 0
         for sprites in target.sprite_lists:
             if target in sprites.sprite_slot:
                 internal_count += 2  # an element of `sprite_list`, and a key of `sprite_slot`
             if sprites.spatial_hash and (buckets := sprites.spatial_hash.buckets_for_sprite.get(target)):
                 internal_count += 1 + len(buckets)
+    else:
+        internal_count = len(target.sprite_list)
     unshared = object()  # how many references a local variable counts as depends on the Python version
     return sys.getrefcount(target) - sys.getrefcount(unshared) <= internal_count
+
+
+def _check_arcade() -> None:
+    """Raise `ImportError` unless a sprite in a list reads back as expected, and the hooked methods exist."""
+    cause = None
+    try:
+        sprite = arcade.Sprite(Texture.create_empty("thruster_gl", (1, 2)), 3, 4, 5, angle=6)
+        sprites = SpriteList[BasicSprite](lazy=True)
+        sprites.append(sprite)
+        SpriteSnapshot(sprite).read_appearance(sprite)
+        sizes, colors = read_list_appearance(sprites)
+        hooked_methods = (sprites._update_all, sprites._update_texture, sprite._unregister_sprite_list)
+        if (
+            all(map(callable, hooked_methods))
+            and read_sprite_transform(sprite) == (4 + 5j, 6, 3 + 3j)
+            and read_list_transforms(sprites, np.array([sprites.sprite_slot[sprite]])).tolist()
+            == [4, 5, 0, 6]
+            and (np.frombuffer(sizes, np.complex64)[0], colors[:5]) == (3 + 6j, b"\xff\xff\xff\xff\0")
+            and (read_list_state(sprites)[0], get_vertex_order(sprite.texture)) == (1, (0, 1, 2, 3))
+        ):
+            return
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        cause = error
+    raise ImportError(
+        f"thruster_gl cannot read the sprites of Arcade {arcade.__version__}. "
+        f'It supports Arcade 3.3.3 to 4.0: upgrade thruster_gl, or run pip install "{SUPPORTED_ARCADE}"'
+    ) from cause
+
+
+_check_arcade()

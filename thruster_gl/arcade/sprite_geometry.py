@@ -52,6 +52,14 @@ class TextureBounds(NamedTuple):
         )
 
 
+class SpriteShape(NamedTuple):
+    """A sprite's texture bounds, and its size in world units. A negative size mirrors its nozzles."""
+
+    bounds: TextureBounds
+    width: float
+    height: float
+
+
 class NozzleSettings(NamedTuple):
     """The stored values of the attributes that only an attached thruster has."""
 
@@ -96,21 +104,10 @@ def stabilize_bounds(previous: TextureBounds, current: TextureBounds) -> Texture
 
 @lru_cache(256)  # all enemies of a wave have the same result
 def get_nozzle_geometry(
-    settings: NozzleSettings,
-    reference_orientation: Orientation,
-    bounds: TextureBounds,
-    width: float,
-    height: float,
+    settings: NozzleSettings, reference_orientation: Orientation, shape: SpriteShape
 ) -> NozzleGeometry:
-    """Compute a nozzle's geometry.
-
-    Args:
-        settings: The nozzle's settings.
-        reference_orientation: The orientation of the texture that `settings` describe.
-        bounds: The bounds of the sprite's current texture.
-        width: The sprite's width in world units. A negative value mirrors the nozzle.
-        height: The sprite's height in world units. A negative value mirrors the nozzle.
-    """
+    """Compute the geometry of a nozzle whose `settings` describe a texture in `reference_orientation`."""
+    bounds, width, height = shape
     reorient = _get_reorientation(reference_orientation, bounds.orientation).transform_vector
     scale_x = width / (bounds.texture_size.real or 1)
     scale_y = height / (bounds.texture_size.imag or 1)
@@ -139,6 +136,11 @@ def get_nozzle_geometry(
     )
 
 
+def get_image_axes(texture: Texture) -> Matrix2:
+    """Return the flips and rotations with which `texture` shows its image."""
+    return _get_reorientation(_DEFAULT_ORIENTATION, get_vertex_order(texture))
+
+
 @cache
 def _get_reorientation(source: Orientation, target: Orientation) -> Matrix2:
     """Return the transform that maps a point of an image in one orientation to the same point in another."""
@@ -154,7 +156,7 @@ def _measure_texture(texture: Texture) -> TextureBounds:
     if not points or isinstance(texture.hit_box_algorithm, BoundingHitBoxAlgorithm):
         width, height = texture.image.size
         left, top, right, bottom = texture.image.getbbox() or (0, 0, width, height)
-        reorient = _get_reorientation(_DEFAULT_ORIENTATION, orientation).transform_vector
+        reorient = get_image_axes(texture).transform_vector
         corners = (
             reorient(complex(x / width - 0.5, 0.5 - y / height)) for x, y in ((left, top), (right, bottom))
         )

@@ -1,18 +1,16 @@
-"""Copies the transforms of attached sprites into the attachment table, in bulk where that is possible.
+"""Copies the transforms of tracked sprites into a table, in bulk where that is possible.
 
 A `SpriteList` keeps float32 arrays of its sprites' data, which numpy reads without a Python loop. A sprite is
-read individually if it is in no list, if its list has few attached sprites, or if it is far from the origin.
+read individually if it is in no list, if its list has few tracked sprites, or if it is far from the origin.
 """
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from arcade import BasicSprite
 
-from thruster_gl.arcade.attachments import Attachment, AttachmentRegistry
 from thruster_gl.arcade.internals import (
     AnySpriteList,
-    has_current_size,
     read_list_appearance,
     read_list_transforms,
     read_transforms,
@@ -20,136 +18,134 @@ from thruster_gl.arcade.internals import (
 from thruster_gl.arcade.sprite_list_tracker import TrackedList
 from thruster_gl.core.array_ops import select_rows
 from thruster_gl.core.ops import BatchIndex
-from thruster_gl.core.table import find_rows, rows_to_index
-from thruster_gl.simulation.simulation import Simulation
+from thruster_gl.core.row_allocator import GenerationalTable
+from thruster_gl.core.table import column, find_rows, rows_to_index
+
+if TYPE_CHECKING:
+    from thruster_gl.arcade.sprite_tracker import SpriteState
 
 MIN_BULK_COUNT = 32
-"""A list with fewer attachments is faster to read one sprite at a time."""
+"""A list with fewer tracked sprites is faster to read one sprite at a time."""
 
 _MIN_BULK_FRACTION = 0.005  # of the list's sprites, since a bulk read compares all their sizes and colors
 _MAX_FLOAT32_COORDINATE = 2.0**17  # beyond this, the rounding error would be visible in the velocity
 
 
-class _ListSource:
-    """The attachments whose transforms are in the arrays of one list."""
+class SpriteTable(GenerationalTable):
+    """One row per tracked sprite, with its last valid transform."""
 
-    def __init__(self) -> None:
-        self.attachments: dict[int, Attachment] = {}
+    center = column(np.complex128)
+    angle = column(np.float64)  # degrees clockwise
+    size = column(np.complex64)
+    alpha = column(np.uint32)  # 0 if the sprite is invisible
+    list_opacity = column(np.float64)  # 0 to 1
+    source_id = column(np.int64)  # the `id` of the sprite's `ReadSource`
+    slot = column(np.intp)  # in the arrays of that source's list
+
+
+class ReadSource:
+    """The sprites whose transforms are in the arrays of one list, or in none if `tracked` is None."""
+
+    def __init__(self, tracked: TrackedList | None) -> None:
+        self.tracked = tracked
+        self.states: dict[int, SpriteState] = {}
         self.index: BatchIndex | None = None  # their rows; None if out of date
-        self.appearance: tuple[bytes, bytes] | None = (
-            None  # sizes and colors at the last read, if it was in bulk
-        )
+        self.appearance: tuple[bytes, bytes] | None = None  # the sizes and colors at the last bulk read
+        self.was_read_in_bulk = False
 
 
 class SpriteReader:
-    """Reads the sprites of all active attachments."""
+    """Reads every sprite that has a read source.
 
-    def __init__(self, simulation: Simulation, registry: AttachmentRegistry) -> None:
-        """Create a reader that writes to the table of `registry`."""
-        self._simulation = simulation
-        self._registry = registry
-        self._table = registry.table
-        self._unlisted: dict[int, Attachment] = {}
-        self._sources: dict[TrackedList, _ListSource] = {}
+    Attributes:
+        has_new_alpha: Whether a bulk read has changed the table's `alpha` column. The user resets it.
+    """
 
-    def update_read_source(self, attachment: Attachment, sprite: BasicSprite) -> None:
-        """Select how to read the sprite, after a change to its lists or its size."""
-        row = attachment.row
-        tracked = attachment.lists[0] if attachment.lists else None
-        if tracked is not None and (sprites := tracked.reference()) is not None:
-            slot = sprites.sprite_slot[sprite]
-            self._table.scalar_view.slot[row] = slot
-            self._table.scalar_view.sprite_size[row] = complex(attachment.width, attachment.height)
-            if not has_current_size(sprites, slot, sprite):
-                tracked = None
-        if tracked is not attachment.source_list:
-            self.clear_read_source(attachment)
-            attachment.source_list = tracked
-        if tracked is None:
-            self._unlisted[row] = attachment
-            return
-        source = self._sources.get(tracked) or self._sources.setdefault(tracked, _ListSource())
-        if row not in source.attachments:
-            source.attachments[row] = attachment
-            self._table.scalar_view.source_id[row] = id(tracked)
+    def __init__(self) -> None:
+        self.table = SpriteTable()
+        self.has_new_alpha = False
+        self._sources: dict[TrackedList | None, ReadSource] = {}
+
+    def set_source(self, state: SpriteState, tracked: TrackedList | None) -> None:
+        """Read the sprite from the arrays of a list, or individually if `tracked` is None."""
+        if state.source is None or state.source.tracked is not tracked:
+            self.clear_source(state)
+            state.source = self._sources.get(tracked) or self._sources.setdefault(
+                tracked, ReadSource(tracked)
+            )
+            state.source.states[state.row] = state
+            state.source.index = None
+            self.table.scalar_view.source_id[state.row] = id(state.source)
+        state.source.appearance = None
+
+    def clear_source(self, state: SpriteState) -> None:
+        """Stop reading the sprite."""
+        if (source := state.source) is not None:
+            state.source = None
+            self.table.scalar_view.source_id[state.row] = 0
+            del source.states[state.row]
             source.index = None
-        if source.appearance:
-            source.appearance = (b"", b"")
+            if not source.states:
+                del self._sources[source.tracked]
 
-    def clear_read_source(self, attachment: Attachment) -> None:
-        """Stop reading the sprite of a removed or inactive attachment."""
-        self._unlisted.pop(attachment.row, None)
-        if (tracked := attachment.source_list) is not None:
-            attachment.source_list = None
-            self._table.scalar_view.source_id[attachment.row] = 0
-            source = self._sources[tracked]
-            del source.attachments[attachment.row]
-            source.index = None
-            if not source.attachments:
-                del self._sources[tracked]
+    def read_sprites(self) -> list[SpriteState]:
+        """Read every transform. Return the sprites with an invalid one, or a new size, texture or color.
 
-    def read_sprites(self) -> list[Attachment]:
-        """Read every transform, and return the attachments whose sprites must be read in full.
-
-        Those are the sprites with an invalid transform, or with a new size, texture or color. In a bulk read,
-        a new alpha is applied here instead.
+        In a bulk read, a new alpha is stored here instead.
         """
-        changed = self.read_sprites_individually(self._unlisted.values()) if self._unlisted else []
+        changed = []
+        individual_states: list[SpriteState] = []
         for tracked, source in self._sources.items():
-            count = len(source.attachments)
-            sprites = tracked.reference() if count >= MIN_BULK_COUNT else None
+            count = len(source.states)
+            sprites = tracked.observer() if count >= MIN_BULK_COUNT and tracked else None
             if sprites is not None and count >= len(sprites.sprite_list) * _MIN_BULK_FRACTION:
-                changed += self._read_list_arrays(tracked, sprites, source)
-            elif source.appearance:  # a bulk read leaves the cached size and color stale
+                changed += self._read_list_arrays(sprites, source)
+                source.was_read_in_bulk = True
+            elif source.was_read_in_bulk:  # which leaves the colors of the snapshots out of date
+                changed += source.states.values()
+                source.was_read_in_bulk = False
                 source.appearance = None
-                self.read_sprites_individually(source.attachments.values())
-                changed += source.attachments.values()
             else:
-                changed += self.read_sprites_individually(source.attachments.values())
-        return changed
+                individual_states += source.states.values()
+        return changed + self.read_individually(individual_states) if individual_states else changed
 
-    def read_sprites_individually(self, attachments: Iterable[Attachment]) -> list[Attachment]:
-        """Read the sprites of `attachments` one at a time. The result is that of `read_sprites`."""
+    def read_individually(self, states: Iterable[SpriteState]) -> list[SpriteState]:
+        """Read sprites one at a time. The result is that of `read_sprites`."""
         return read_transforms(
-            attachments, self._table.byte_views["center"].cast("d"), self._table.scalar_view.angle
+            states, self.table.byte_views["center"].cast("d"), self.table.scalar_view.angle
         )
 
-    def _read_list_arrays(
-        self, tracked: TrackedList, sprites: AnySpriteList, source: _ListSource
-    ) -> list[Attachment]:
-        table = self._table
+    def _read_list_arrays(self, sprites: AnySpriteList, source: ReadSource) -> list[SpriteState]:
+        table = self.table
         if source.index is None:
-            source.index = rows_to_index(find_rows(table.source_id[: table.row_count] == id(tracked)))
+            source.index = rows_to_index(find_rows(table.source_id[: table.row_count] == id(source)))
         index = source.index
-        transforms = read_list_transforms(sprites, table.slot[index])
+        slots = table.slot[index]
+        transforms = read_list_transforms(sprites, slots)
         centers = transforms.view(np.complex64)[::2]
         angles = transforms[3::4]
         changed = []
         magnitudes = abs(transforms)
-        if (
-            magnitudes.item(magnitudes.argmax()) < _MAX_FLOAT32_COORDINATE
-        ):  # false for NaN, which argmax selects
+        if magnitudes.item(magnitudes.argmax()) < _MAX_FLOAT32_COORDINATE:  # argmax selects any NaN
             table.center[index] = centers
             table.angle[index] = angles
         else:
             is_precise = (magnitudes < _MAX_FLOAT32_COORDINATE).view(np.uint32) == 0x01010101
             table.center[index] = np.where(is_precise, centers, table.center[index])
             table.angle[index] = np.where(is_precise, angles, table.angle[index])
-            changed = self.read_sprites_individually(
-                map(source.attachments.__getitem__, select_rows(index, ~is_precise).tolist())
-            )
+            changed = self.read_individually(map(source.states.__getitem__, _select(index, ~is_precise)))
 
         appearance = read_list_appearance(sprites)
         if appearance != source.appearance:
             source.appearance = appearance
-            sizes = np.frombuffer(appearance[0], np.complex64).take(table.slot[index])
-            colors = np.frombuffer(appearance[1], np.uint32).take(table.slot[index])
-            changed += map(
-                source.attachments.__getitem__, select_rows(index, sizes != table.sprite_size[index]).tolist()
-            )
-            alphas = colors >> 24
-            alpha_changed_rows = select_rows(index, alphas != table.sprite_alpha[index])
-            table.sprite_alpha[index] = alphas
-            self._simulation.thrusters.opacity[index] = alphas * table.opacity_factor[index] + 0.5
-            self._simulation.dirty_rows.mark_rows(alpha_changed_rows)
+            sizes = np.frombuffer(appearance[0], np.complex64).take(slots)
+            changed += map(source.states.__getitem__, _select(index, sizes != table.size[index]))
+            alphas = np.frombuffer(appearance[1], np.uint32).take(slots) >> 24
+            self.has_new_alpha |= bool((alphas != table.alpha[index]).any())
+            table.alpha[index] = alphas
         return changed
+
+
+def _select(index: BatchIndex, condition: np.ndarray) -> list[int]:
+    rows: list[int] = select_rows(index, condition).tolist()
+    return rows

@@ -1,137 +1,167 @@
-"""Synchronizes attached thrusters with their sprites: transform, velocity, opacity and lifetime."""
+"""Synchronizes attached thrusters with the states of their sprites: transform, opacity and lifetime."""
 
-import math
+import cmath
+from collections.abc import Iterable
 from typing import cast
 
-from arcade import BasicSprite, SpriteList
+import numpy as np
 
-from thruster_gl.arcade.attachments import Attachment, AttachmentGroup, AttachmentRegistry
-from thruster_gl.arcade.internals import SpriteChanges, get_angle, is_discarded, observe_sprite
-from thruster_gl.arcade.sprite_geometry import (
-    NozzleSettings,
-    get_texture_bounds,
-    stabilize_bounds,
-)
-from thruster_gl.arcade.sprite_list_tracker import SpriteListTracker, TrackedList, get_combined_opacity
-from thruster_gl.arcade.sprite_reader import SpriteReader
+from thruster_gl.arcade.attachments import Attachment, AttachmentRegistry
+from thruster_gl.arcade.internals import read_sprite_transform
+from thruster_gl.arcade.observers import to_vector
+from thruster_gl.arcade.sprite_tracker import SpriteState, SpriteTracker
+from thruster_gl.core.array_ops import select_rows
 from thruster_gl.core.ops import BatchIndex
-from thruster_gl.core.table import Rows
-from thruster_gl.core.validation import make_value_error, validate_number, validate_vec2
-from thruster_gl.core.velocity_estimator import (
-    MAX_CONFIRMATION_TIME,
-    MIN_TIME_STEP,
-    reset_estimate,
-    update_estimate,
-)
-from thruster_gl.limits import MAX_MAGNITUDE
+from thruster_gl.core.table import MAX_SCALAR_ROWS, Rows, rows_to_index
+from thruster_gl.core.velocity_estimator import MIN_TIME_STEP, reset_estimate, update_estimate
 from thruster_gl.simulation.flames import AUTO_VISIBILITY
 from thruster_gl.simulation.simulation import Simulation
 
 
 class SpriteSynchronizer:
-    """The `ThrusterOwner` of a `ThrusterList`. It holds sprites and sprite lists weakly."""
+    """The `ThrusterOwner` of a `ThrusterList`.
+
+    Attributes:
+        updated_states: The states that had changed before the last update.
+    """
 
     def __init__(self, simulation: Simulation) -> None:
         """Create the synchronizer, and make it the owner of `simulation`."""
-        self.registry = AttachmentRegistry(simulation)
-        self.tracker = SpriteListTracker()
+        self.tracker = SpriteTracker()
+        self.registry = AttachmentRegistry(simulation, self.tracker.table)
+        self.updated_states: list[SpriteState] = []
         self._simulation = simulation
-        self._reader = SpriteReader(simulation, self.registry)
-        self._changes = SpriteChanges()  # filled by the sprites' observers
-        self._changed_sprite_ids = self._changes.all_state
         simulation.owner = self
 
-    def validate_sprite(self, sprite: object) -> None:
-        """Raise `ValueError` unless `sprite` is a sprite that is killed or has a valid transform."""
-        if not isinstance(sprite, BasicSprite):
-            hint = " (attach_all takes a SpriteList)" if isinstance(sprite, SpriteList | list) else ""
-            raise make_value_error("sprite", f"an arcade.Sprite{hint}", sprite)
-        if not _has_valid_transform(sprite) and not _is_killed(sprite):
-            _raise_transform_error(sprite)
-
-    def attach_sprite(
-        self,
-        sprite: BasicSprite,
-        row: int,
-        settings: NozzleSettings,
-        group: AttachmentGroup | None,
-        starts_at_spawn_position: bool,
-    ) -> Attachment:
-        """Attach the new thruster in `row` to a validated sprite.
-
-        With `starts_at_spawn_position`, its motion starts from where the sprite joined its list, and not from
-        where it is now.
-        """
-        observer = observe_sprite(sprite)
-        observer.subscribe(self._changes)
-        attachment = self.registry.add_attachment(sprite, row, settings, group)
-        attachment.rejoin_count = observer.rejoin_count
-        attachment.read_appearance(sprite)
-        table = self.registry.table.scalar_view
-        if not _has_valid_transform(sprite):  # it is killed, and its position or size may be NaN
-            table.center[row] = 0j
-            attachment.width = 0.0
-            attachment.height = 0.0
-        self._reader.read_sprites_individually([attachment])
-        reset_estimate(self._simulation.thrusters.scalar_view, cast("BatchIndex", row), table.center[row], 0j)
-        self.registry.update_geometry(attachment)
-        if starts_at_spawn_position and observer.spawn_position != sprite.position:
-            self._restart_motion(attachment, observer.spawn_position)
-        else:
-            self._simulation.trails.restart_ribbons(row)
-        self._update_lists_and_visibility(attachment, sprite)
-        return attachment
-
-    def refresh_attachments(self, sprite: BasicSprite) -> list[Attachment]:
-        """Return the sprite's attachments, after applying any flip or scale set since the last update."""
-        attachments = self.registry.get_attachments(id(sprite))
-        first = attachments[0]
-        is_unchanged = (
-            sprite.texture is first.texture and sprite.width == first.width and sprite.height == first.height
-        )
-        if not is_unchanged and _has_valid_transform(sprite):
-            self._changed_sprite_ids.add(id(sprite))
-            for attachment in attachments:
-                self._update_shape(attachment, sprite)
-        return attachments
-
-    def read_sprites(self, dt: float) -> None:
-        """Read the sprites and their lists. An invalid transform raises before any thruster has moved."""
-        for tracked in self.tracker.begin_update():
-            self._on_list_changed(tracked)
-        if self.registry.collected:
+    def read_sprites(self) -> None:
+        """Begin an update. An invalid transform raises before any thruster has moved."""
+        tracker = self.tracker
+        if tracker.collected:
             self.remove_orphaned_thrusters()
-        if self._changed_sprite_ids:
-            for sprite_id in tuple(self._changed_sprite_ids):
-                for attachment in self.registry.get_attachments(sprite_id):
-                    self._refresh_attachment(attachment, dt)
-                self._changed_sprite_ids.discard(sprite_id)
-        if self._changes.texture:
-            for sprite_id in self._changes.texture:
-                for attachment in self.registry.get_attachments(sprite_id):
-                    self._refresh_appearance(attachment)
-            self._changes.texture.clear()
-        if changed := self._reader.read_sprites():
-            try:
-                for attachment in changed:
-                    self._refresh_appearance(attachment)
-            except ValueError:  # a bulk read does not report the same changes again
-                self._changed_sprite_ids.update(attachment.sprite_id for attachment in changed)
-                raise
+        tracker.derive_dirty_states(tracker.list_tracker.begin_update())
+        for state in tracker.reader.read_sprites():
+            tracker.derive_state(state)
+        self.updated_states = list(tracker.changed.values())
+        if self.updated_states:
+            self._apply_updated_states()
+        if tracker.reader.has_new_alpha:
+            self._apply_sprite_alpha()
 
     def prepare_draw(self) -> None:
-        """Apply list opacities and hide newly killed sprites, because a paused game may not update."""
-        for tracked in self.tracker.begin_draw():
-            for row in tracked.member_rows:
-                self._update_opacity(self.registry.by_row[row])
-        for sprite_id in self._changed_sprite_ids:  # the next update still processes them
-            for attachment in self.registry.get_attachments(sprite_id):
-                sprite = attachment()
-                if sprite is not None and (
-                    has_left_group(attachment) or not self._should_be_active(attachment, sprite)
-                ):
-                    self._simulation.thrusters.scalar_view.is_active[attachment.row] = False
-                    self._simulation.dirty_rows.add(attachment.row)
+        """Apply the changes to lists since the last update, because a paused game may not update."""
+        for state in self.tracker.derive_dirty_states(self.tracker.list_tracker.begin_draw()):
+            self._derive_attachments(state)
+
+    def refresh_sprite(self, state: SpriteState) -> None:
+        """Apply the changes to one sprite since the last update."""
+        self.tracker.dirty.pop(state.observer.key, None)
+        self.tracker.derive_state(state)
+        self._derive_attachments(state)
+
+    def start_attachments(self, attachments: list[Attachment], at_join_position: bool) -> None:
+        """Place new thrusters on their sprites, without waiting for the next update."""
+        for attachment in attachments:
+            self.refresh_sprite(attachment.state)
+        self._restart_motion([item for item in attachments if self._is_live(item)], at_join_position)
+        for attachment in attachments:
+            self._derive_attachments(attachment.state)
+            self.registry.move_nozzle(attachment.row)
+
+    def _apply_updated_states(self) -> None:
+        """Remove, stop and restart thrusters. Only an update does so, so that drawing has no side effect."""
+        removed_rows = []
+        restarted = []
+        for state in self.updated_states:
+            for attachment in state.attachments:
+                if state.is_discarded or attachment.has_left_group():
+                    removed_rows.append(attachment.row)
+                elif not self._is_live(attachment):
+                    attachment.reuse_count = None
+                elif not state.is_valid and (sprite := state()) is not None:
+                    read_sprite_transform(sprite)
+                elif not self._has_motion(attachment):
+                    restarted.append(attachment)
+        self.tracker.changed.clear()
+        self._remove_thrusters(removed_rows)
+        self._restart_motion(restarted, at_join_position=True)
+        for state in self.updated_states:
+            if not state.is_killed:
+                state.observer.leave_position = None
+            self._derive_attachments(state)
+
+    def _derive_attachments(self, state: SpriteState) -> None:
+        """Derive the geometry, activity and opacity of a sprite's thrusters from its state."""
+        thrusters = self._simulation.thrusters.scalar_view
+        sprites = self.tracker.table.scalar_view
+        nozzles = []
+        for attachment in state.attachments:
+            row = attachment.row
+            if attachment.shape != state.shape:
+                self.registry.update_geometry(attachment)
+            if is_member := not attachment.has_left_group():
+                nozzles.append(attachment)
+            is_active = is_member and self._is_live(attachment) and self._has_motion(attachment)
+            opacity = thrusters.opacity[row]
+            if is_active:  # the sparks of an inactive thruster keep their opacity
+                visible = thrusters.visible[row]
+                factor = sprites.list_opacity[state.row] if visible == AUTO_VISIBILITY else visible
+                if not (state.shape.width and state.shape.height):
+                    factor = 0.0
+                self.registry.table.scalar_view.opacity_factor[row] = factor
+                opacity = int(sprites.alpha[state.row] * factor + 0.5)
+            if is_active != thrusters.is_active[row] or opacity != thrusters.opacity[row]:
+                thrusters.is_active[row] = is_active
+                thrusters.opacity[row] = opacity
+                self._simulation.dirty_rows.add(row)
+        if nozzles != state.nozzles:
+            state.nozzles = nozzles
+            state.allocation = None
+
+    def _ignores_lists(self, attachment: Attachment) -> bool:
+        return bool(self._simulation.thrusters.scalar_view.visible[attachment.row] == 1)
+
+    def _is_live(self, attachment: Attachment) -> bool:
+        return not attachment.state.is_killed or self._ignores_lists(attachment)
+
+    def _has_motion(self, attachment: Attachment) -> bool:
+        """Return whether the thruster's trail and velocity belong to the present use of its sprite."""
+        if attachment.reuse_count == attachment.state.reuse_count:
+            return True
+        return attachment.reuse_count is not None and self._ignores_lists(attachment)
+
+    def _restart_motion(self, attachments: list[Attachment], at_join_position: bool) -> None:
+        """Start new ribbons and velocity estimates where the sprites are, or where they joined a list."""
+        for attachment in attachments:
+            state = attachment.state
+            attachment.reuse_count = state.reuse_count
+            center = to_vector(state.observer.join_position) if at_join_position else cmath.nan
+            if cmath.isnan(center) or state.is_killed:
+                center = self.tracker.table.scalar_view.center[state.row]
+            if attachment.shape != state.shape:
+                self.registry.update_geometry(attachment)
+            reset_estimate(
+                self._simulation.thrusters.scalar_view, cast("BatchIndex", attachment.row), center, 0j
+            )
+            self.registry.move_nozzle(attachment.row, center)
+        if attachments:
+            self._simulation.trails.restart_ribbons([attachment.row for attachment in attachments])
+
+    def _apply_sprite_alpha(self) -> None:
+        """Update the opacity of all thrusters, after a bulk read has found new alpha values."""
+        self.tracker.reader.has_new_alpha = False
+        thrusters = self._simulation.thrusters
+        table = self.registry.table
+        index = rows_to_index(self.registry.get_rows_to_process())
+        opacity = (self.tracker.table.alpha[table.sprite_row[index]] * table.opacity_factor[index] + 0.5) // 1
+        has_changed = (opacity != thrusters.opacity[index]) & thrusters.is_active[index]
+        rows = select_rows(index, has_changed)
+        thrusters.opacity[rows] = opacity[has_changed]
+        self._simulation.dirty_rows.mark_rows(rows)
+
+    def _remove_thrusters(self, rows: list[int]) -> None:
+        batches: Iterable[int | np.ndarray] = [np.array(rows)] if len(rows) > MAX_SCALAR_ROWS else rows
+        for batch in batches:
+            self._simulation.remove_thrusters(batch)
 
     # The ThrusterOwner protocol
 
@@ -141,211 +171,47 @@ class SpriteSynchronizer:
         registry = self.registry
         if registry.by_row:
             for table, index, ops in registry.table.iter_batches(registry.get_rows_to_process()):
-                thrusters = simulation.thrusters.get_view(ops)
+                center = self.tracker.table.get_view(ops).center[table.sprite_row[index]]
                 if dt >= MIN_TIME_STEP:
+                    thrusters = simulation.thrusters.get_view(ops)
                     update_estimate(
-                        thrusters, index, table.center[index], dt, simulation.time, origin_shift, ops
+                        thrusters, index, center, dt, simulation.environment.time, origin_shift, ops
                     )
-                registry.transform_nozzles(table, thrusters, index, ops)
+                registry.move_nozzles(table, index, center, ops)
 
     def sync_position(self, row: int) -> complex:
         """Move an attached thruster to its sprite's current transform, and return the sprite's center."""
-        self._reader.read_sprites_individually([self.registry.by_row[row]])
-        self._transform_nozzle(row)
-        return complex(self.registry.table.scalar_view.center[row])
+        state = self.registry.by_row[row].state
+        self.tracker.reader.read_individually([state])
+        self.registry.move_nozzle(row)
+        return complex(self.tracker.table.scalar_view.center[state.row])
 
     def on_visibility_changed(self, rows: Rows) -> None:
         """Apply new values of the `visible` attribute."""
         for row in rows:
             if attachment := self.registry.by_row.get(row):
-                self._update_opacity(attachment)
-                self._changed_sprite_ids.add(attachment.sprite_id)
+                attachment.state.ignores_lists = any(map(self._ignores_lists, attachment.state.attachments))
+                self.refresh_sprite(attachment.state)
 
     def remove_orphaned_thrusters(self) -> None:
         """Remove the thrusters whose sprites have been garbage collected."""
-        while self.registry.collected:
-            self._remove_thruster(self.registry.collected.popleft())
+        rows = []
+        while self.tracker.collected:
+            state = self.tracker.collected.popleft()
+            rows += [attachment.row for attachment in state.attachments]
+            if state.target_row is not None:
+                self.tracker.derive_state(state)
+        self._remove_thrusters(rows)
 
     def on_rows_removed(self, rows: Rows) -> None:
         """Discard the attachments of removed thrusters."""
         for row in rows if self.registry.by_row else ():
             if attachment := self.registry.by_row.get(row):
-                self._reader.clear_read_source(attachment)
-                self._set_lists(attachment, [])
                 self.registry.remove_attachment(attachment)
+                self.tracker.mark_dirty(attachment.state)
+                self.tracker.release_state(attachment.state)
 
     def reclaim_storage(self) -> None:
         """Shrink the storage after the thruster table has shrunk."""
         self.registry.reclaim_storage()
-
-    # Changes to one sprite or list
-
-    def _on_list_changed(self, tracked: TrackedList) -> None:
-        for attachment in [self.registry.by_row[row] for row in tracked.member_rows]:
-            if (
-                tracked.is_discarded
-                and all(other.is_discarded for other in attachment.lists)
-                and is_discarded(attachment)
-            ):
-                self._remove_thruster(attachment)
-            elif tracked.was_cleared:
-                self._changed_sprite_ids.add(attachment.sprite_id)
-            else:
-                self._update_opacity(attachment)
-
-    def _refresh_appearance(self, attachment: Attachment) -> None:
-        """Read the size, texture and color of a sprite whose lists have not changed."""
-        sprite = attachment()
-        if sprite is None or not attachment.is_active:
-            return
-        if not _has_valid_transform(sprite):
-            _raise_transform_error(sprite)
-        if has_new_shape := self._update_shape(attachment, sprite):
-            self._reader.update_read_source(attachment, sprite)
-        if self._copy_sprite_alpha(attachment) or has_new_shape:
-            self._update_opacity(attachment)
-
-    def _refresh_attachment(self, attachment: Attachment, dt: float) -> None:
-        """Read everything about one sprite."""
-        sprite = attachment()
-        if sprite is None:
-            return
-        if has_left_group(attachment):
-            self._remove_thruster(attachment)
-            return
-        if self._should_be_active(attachment, sprite):
-            if not _has_valid_transform(sprite):
-                _raise_transform_error(sprite)
-            self._update_shape(attachment, sprite)
-            observer = observe_sprite(sprite)
-            has_rejoined = attachment.rejoin_count != observer.rejoin_count
-            attachment.rejoin_count = observer.rejoin_count
-            if not attachment.is_active or (has_rejoined and self._detect_respawn(attachment, sprite, dt)):
-                self._restart_motion(attachment, observer.spawn_position if has_rejoined else None)
-        self._reader.read_sprites_individually([attachment])
-        self._update_lists_and_visibility(attachment, sprite)
-
-    def _should_be_active(self, attachment: Attachment, sprite: BasicSprite) -> bool:
-        return self._simulation.thrusters.scalar_view.visible[attachment.row] == 1 or not _is_killed(sprite)
-
-    def _detect_respawn(self, attachment: Attachment, sprite: BasicSprite, dt: float) -> bool:
-        """Return whether a sprite that left a list and joined one was respawned, not just reordered."""
-        interval = self._simulation.time - attachment.rejoin_time
-        attachment.rejoin_time = self._simulation.time
-        if interval < MAX_CONFIRMATION_TIME + dt:  # the game rebuilds the list in every tick
-            return False
-        row = attachment.row
-        thrusters = self._simulation.thrusters.scalar_view
-        expected_step = thrusters.estimated_velocity[row] * dt
-        error = abs(complex(*sprite.position) - thrusters.last_position[row] - expected_step)
-        return bool(error > abs(expected_step) / 2 + thrusters.teleport_threshold[row] / 4)
-
-    def _update_shape(self, attachment: Attachment, sprite: BasicSprite) -> bool:
-        """Update the sprite's snapshot and the nozzle, and return whether the size or bounds have changed."""
-        previous_shape = (attachment.width, attachment.height, attachment.bounds)
-        if sprite.texture is not attachment.texture:
-            attachment.bounds = stabilize_bounds(attachment.bounds, get_texture_bounds(sprite.texture))
-        attachment.read_appearance(sprite)
-        if has_changed := (attachment.width, attachment.height, attachment.bounds) != previous_shape:
-            self.registry.update_geometry(attachment)
-        return has_changed
-
-    def _copy_sprite_alpha(self, attachment: Attachment) -> bool:
-        """Copy the snapshot's alpha to the attachment table, and return whether it has changed."""
-        alphas = self.registry.table.scalar_view.sprite_alpha
-        previous_alpha = alphas[attachment.row]
-        alphas[attachment.row] = attachment.color[3] if attachment.visible else 0
-        return bool(alphas[attachment.row] != previous_alpha)
-
-    def _restart_motion(self, attachment: Attachment, spawn_position: tuple[float, ...] | None) -> None:
-        """Start a new ribbon and a new velocity estimate, at `spawn_position` or else where the sprite is."""
-        row = attachment.row
-        table, index, _ = self.registry.table.get_batch(row)
-        self._reader.read_sprites_individually([attachment])
-        center = table.center[index]
-        if spawn_position and math.hypot(*spawn_position) <= MAX_MAGNITUDE:
-            table.center[index] = complex(*spawn_position)
-        reset_estimate(self._simulation.thrusters.scalar_view, index, table.center[index], 0j)
-        self._transform_nozzle(row)
-        self._simulation.trails.restart_ribbons(row)
-        if table.center[index] != center:
-            table.center[index] = center
-            self._transform_nozzle(row)
-
-    def _transform_nozzle(self, row: int) -> None:
-        table, index, ops = self.registry.table.get_batch(row)
-        self.registry.transform_nozzles(table, self._simulation.thrusters.scalar_view, index, ops)
-
-    def _update_lists_and_visibility(self, attachment: Attachment, sprite: BasicSprite) -> None:
-        """Update the attachment's lists, whether it is active, and its opacity."""
-        self._set_lists(attachment, self.tracker.get_lists(sprite))
-        attachment.is_active = bool(attachment.lists) or self._should_be_active(attachment, sprite)
-        self._simulation.thrusters.scalar_view.is_active[attachment.row] = attachment.is_active
-        self._simulation.dirty_rows.add(attachment.row)
-        if attachment.is_active:
-            self._copy_sprite_alpha(attachment)
-            self._update_opacity(attachment)
-            self._reader.update_read_source(attachment, sprite)
-        else:
-            self._reader.clear_read_source(attachment)
-
-    def _set_lists(self, attachment: Attachment, lists: list[TrackedList]) -> None:
-        if lists != attachment.lists:
-            for tracked in attachment.lists:
-                tracked.member_rows.discard(attachment.row)
-            for tracked in lists:
-                tracked.member_rows.add(attachment.row)
-            attachment.lists = lists
-
-    def _update_opacity(self, attachment: Attachment) -> None:
-        row = attachment.row
-        table = self.registry.table.scalar_view
-        thrusters = self._simulation.thrusters.scalar_view
-        attachment.was_drawn = attachment.was_drawn or any(tracked.was_drawn for tracked in attachment.lists)
-        if not (attachment.width and attachment.height):
-            factor = 0.0
-        elif thrusters.visible[row] != AUTO_VISIBILITY:
-            factor = float(thrusters.visible[row])
-        else:
-            factor = get_combined_opacity(attachment.lists, requires_draw=attachment.was_drawn)
-        table.opacity_factor[row] = factor
-        thrusters.opacity[row] = int(table.sprite_alpha[row] * factor + 0.5)
-        self._simulation.dirty_rows.add(row)
-
-    def _remove_thruster(self, attachment: Attachment) -> None:
-        if self.registry.is_registered(attachment):
-            self._simulation.remove_thrusters(attachment.row)
-
-
-def has_left_group(attachment: Attachment) -> bool:
-    """Return whether the sprite of a thruster from `attach_all` is no longer in that list."""
-    if attachment.group is None:
-        return False
-    sprites = attachment.group.tracked_list.reference()
-    return sprites is None or attachment() not in sprites
-
-
-def _is_killed(sprite: BasicSprite) -> bool:
-    """Return whether the sprite is in no list, after having been in one."""
-    for sprites in sprite.sprite_lists:
-        if sprite in sprites.sprite_slot:
-            return False
-    return observe_sprite(sprite).was_listed
-
-
-def _has_valid_transform(sprite: BasicSprite) -> bool:
-    try:
-        x, y = sprite.position
-        return (
-            math.hypot(x, y, get_angle(sprite)) <= MAX_MAGNITUDE
-            and math.hypot(sprite.width, sprite.height) <= MAX_MAGNITUDE
-        )
-    except TypeError, ValueError, OverflowError:
-        return False
-
-
-def _raise_transform_error(sprite: BasicSprite) -> None:
-    validate_number("a sprite's angle", get_angle(sprite))
-    validate_vec2("a sprite's size", (sprite.width, sprite.height))
-    expected = f"a pair (x, y) of numbers within {MAX_MAGNITUDE:g} of the origin"
-    raise make_value_error("a sprite's position", expected, sprite.position)
+        self.tracker.reclaim_storage()

@@ -12,9 +12,9 @@ from thruster_gl.api.fleet import Fleet, prepare_for_render
 from thruster_gl.api.thruster_attributes import PROPERTIES
 from thruster_gl.arcade import gl_backend
 from thruster_gl.arcade.attacher import Attacher
-from thruster_gl.arcade.burst_target import SpriteTargetReader
 from thruster_gl.arcade.handles import AttachedGroup, AttachedThruster, AttachOptions, AttachParams
-from thruster_gl.arcade.sprite_sync import SpriteSynchronizer, has_left_group
+from thruster_gl.arcade.sprite_sync import SpriteSynchronizer
+from thruster_gl.arcade.sprite_targets import SpriteTargetReader
 from thruster_gl.config.layout import NozzleLayout
 from thruster_gl.core.datatypes import Scalar
 from thruster_gl.core.validation import make_value_error, validate_bool, validate_number, validate_time_steps
@@ -51,7 +51,7 @@ class ThrusterList(Fleet):
         """
         super().__init__(seed, unit, flicker_scale=flicker_scale, pixel_size=pixel_size)
         self._synchronizer = SpriteSynchronizer(self._simulation)
-        self._simulation.burst_follower.targets.reader = SpriteTargetReader()
+        self._simulation.burst_follower.targets.reader = SpriteTargetReader(self._synchronizer)
         self._attacher = Attacher(self._simulation, self._synchronizer)
         self._scene_layers: dict[Sequence[Layer], _SceneLayer] = {}
         self._visible = True
@@ -153,9 +153,8 @@ class ThrusterList(Fleet):
         Returns:
             Its thrusters in this list, in the order in which they were attached.
         """
-        if not isinstance(sprite, BasicSprite):
-            raise make_value_error("sprite", "an arcade.Sprite", sprite)
-        return self._attacher.get_thrusters(sprite)
+        state = self._attacher.get_state(sprite)
+        return [attachment.handle for attachment in state.nozzles] if state else []
 
     def allocate_thrust(
         self, sprite: BasicSprite, forward: Scalar = 0, strafe: Scalar = 0, turn: Scalar = 0
@@ -177,13 +176,10 @@ class ThrusterList(Fleet):
             _clamp_command("strafe", strafe),
             _clamp_command("turn", turn),
         )
-        if not self.thrusters_of(sprite):
-            return
-        attachments = [
-            attachment
-            for attachment in self._synchronizer.refresh_attachments(sprite)
-            if self._simulation.has_flame(attachment.row) and not has_left_group(attachment)
-        ]
+        state = self._attacher.get_state(sprite)
+        attachments = (
+            [item for item in state.nozzles if self._simulation.has_flame(item.row)] if state else []
+        )
         if not attachments:
             return
         allocator = get_thrust_allocator(tuple(attachment.force for attachment in attachments))
@@ -206,8 +202,8 @@ class ThrusterList(Fleet):
             dt = 0.0
         if dt < 0 or wall_dt is not None:
             dt, wall_dt = validate_time_steps(dt, wall_dt)
-        self._synchronizer.read_sprites(dt)
-        self._attacher.update_groups()
+        self._attacher.attach_joined_sprites()
+        self._synchronizer.read_sprites()
         self._simulation.update(dt, dt if wall_dt is None else wall_dt)
 
     def draw(self, *, layer: Layer | None = None, **scene_options: Never) -> None:
@@ -289,8 +285,7 @@ class ThrusterList(Fleet):
         return self._scene_layers[layers]
 
     def _draw_layers(self, layers: Sequence[Layer], opacity: float) -> None:
-        if "back" in layers:
-            self._synchronizer.prepare_draw()
+        self._synchronizer.prepare_draw()
         if self._visible:
             backend = gl_backend.get_backend()
             if not backend.renderer.can_skip_draw(self._simulation, layers) and (view := backend.read_view()):

@@ -1,0 +1,215 @@
+"""Hooks in Arcade's classes that record facts about observed sprites and lists, and mark sprites as dirty.
+
+The hooks wrap methods of the classes, and the records are kept here by `id`. The game's objects are never
+modified, so they copy and pickle as they otherwise would, and their bound methods keep them alive.
+"""
+
+# ruff: noqa: SLF001
+
+import math
+import weakref
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any
+
+from arcade import BasicSprite, SpriteList
+
+from thruster_gl.arcade.internals import AnySpriteList
+from thruster_gl.limits import MAX_MAGNITUDE
+
+type Position = tuple[float, ...]
+
+
+class SpriteQueue(dict[int, "SpriteObserver"]):
+    """Sprites by `id`, in the order in which they were marked. Observers hold a queue weakly."""
+
+
+class _Observer[T](weakref.ref[T]):
+    """A weak reference to an observed object, which fills the queues that have subscribed to it."""
+
+    __slots__ = ("key", "queues")
+
+    key: int
+    queues: list[weakref.ref[SpriteQueue]]
+
+    def subscribe(self, queue: SpriteQueue) -> None:
+        """Add `queue` to the subscribers, unless it is one."""
+        others = [other for other in self.queues if other() is not None and other() is not queue]
+        self.queues = [*others, weakref.ref(queue)]
+
+
+class SpriteObserver(_Observer[BasicSprite]):
+    """The facts about one sprite. Its subscribers get it when its lists or its texture change.
+
+    Attributes:
+        was_listed: Whether the sprite has been in a list since observation began.
+        leave_position: Where it left its last list, until it is known whether it has jumped since.
+        is_exact: Whether any distance from `leave_position` is a jump. Otherwise, only a long one is.
+        was_killed: Whether it left its last list through `kill`.
+        join_position: Where it last joined a list, or None if it had not moved since leaving its last one.
+        reuse_count: The number of times that it has jumped while it was in no list.
+        end_position: Where it was before the last of those jumps.
+    """
+
+    __slots__ = (
+        "end_position",
+        "is_exact",
+        "join_position",
+        "leave_position",
+        "reuse_count",
+        "was_killed",
+        "was_listed",
+    )
+
+    def initialize(self, sprite: BasicSprite) -> None:
+        """Set the attributes. The constructor of a weak reference accepts no further arguments."""
+        self.key = id(sprite)
+        self.queues = []
+        self.was_listed = bool(sprite.sprite_lists)
+        self.leave_position: Position | None = None
+        self.is_exact = True
+        self.was_killed = False
+        self.join_position: Position | None = None
+        self.reuse_count = 0
+        self.end_position: Position | None = None
+
+    def count_reuses(self, sprite: BasicSprite) -> int:
+        """Compare the sprite's position with `leave_position`, and return `reuse_count`."""
+        if self.leave_position is not None:
+            step = to_vector(sprite._position) - to_vector(self.leave_position)
+            if not abs(step) <= (0 if self.is_exact else get_max_step(sprite)):
+                self.reuse_count += 1
+                self.end_position = self.leave_position
+                self.leave_position = None
+        return self.reuse_count
+
+    def is_killed(self, sprite: BasicSprite) -> bool:
+        """Return whether the sprite is in no list after having been in one."""
+        return self.was_listed and not any(sprite in sprites.sprite_slot for sprites in sprite.sprite_lists)
+
+    def mark_dirty(self) -> None:
+        """Add the sprite to every subscribed queue."""
+        for reference in self.queues:
+            if (queue := reference()) is not None:
+                queue[self.key] = self
+
+
+class ListObserver(_Observer[AnySpriteList]):
+    """The number of calls to one list's `draw`. Its subscribers get the sprites that join the list."""
+
+    __slots__ = ("draw_count",)
+
+    draw_count: int
+
+
+_sprite_observers: dict[int, SpriteObserver] = {}
+_list_observers: dict[int, ListObserver] = {}
+
+
+def observe_sprite(sprite: BasicSprite) -> SpriteObserver:
+    """Return the sprite's observer, which the first call creates."""
+    if (observer := _sprite_observers.get(id(sprite))) is None:
+        _install_hooks()
+        observer = SpriteObserver(sprite, lambda dead: _sprite_observers.pop(dead.key))
+        observer.initialize(sprite)
+        _sprite_observers[observer.key] = observer
+    return observer
+
+
+def observe_list(sprites: AnySpriteList) -> ListObserver:
+    """Return the list's observer, which the first call creates."""
+    if (observer := _list_observers.get(id(sprites))) is None:
+        _install_hooks()
+        _install_draw_hook(next(base for base in type(sprites).__mro__ if "draw" in vars(base)))
+        observer = ListObserver(sprites, lambda dead: _list_observers.pop(dead.key))
+        observer.key = id(sprites)
+        observer.queues = []
+        observer.draw_count = 0
+        _list_observers[observer.key] = observer
+    return observer
+
+
+def to_vector(position: Any) -> complex:
+    """Convert a sprite's position to a vector, which is NaN if the position is None or invalid."""
+    try:
+        return complex(*position) if math.hypot(*position) <= MAX_MAGNITUDE else math.nan
+    except TypeError, OverflowError:
+        return math.nan
+
+
+def get_max_step(sprite: BasicSprite) -> float:
+    """Return the longest distance that counts as one tick of motion of a sprite that changes its lists."""
+    return abs(sprite._width) + abs(sprite._height)
+
+
+def _install_draw_hook(list_class: Any) -> None:
+    draw: Callable[..., object] = list_class.draw
+    if hasattr(draw, "counts_draws"):
+        return
+
+    @wraps(draw)
+    def count_draw(self: AnySpriteList, *arguments: object, **options: object) -> object:
+        if (observer := _list_observers.get(id(self))) is not None:
+            observer.draw_count += 1
+        return draw(self, *arguments, **options)
+
+    vars(count_draw)["counts_draws"] = True
+    list_class.draw = count_draw
+
+
+@cache
+def _install_hooks() -> None:
+    update_all = SpriteList._update_all
+    update_texture = SpriteList._update_texture
+    unregister = BasicSprite._unregister_sprite_list
+    kill = BasicSprite.kill
+
+    def record_join(self: AnySpriteList, sprite: BasicSprite) -> None:
+        update_all(self, sprite)
+        observer = _sprite_observers.get(id(sprite))
+        if (list_observer := _list_observers.get(id(self))) is not None:
+            for reference in list_observer.queues:
+                if (queue := reference()) is not None:
+                    observer = observer or observe_sprite(sprite)
+                    queue[observer.key] = observer
+        if observer is None:
+            return
+        observer.join_position = tuple(sprite._position)
+        if observer.join_position == observer.leave_position:
+            observer.join_position = None
+        else:
+            observer.count_reuses(sprite)
+        observer.is_exact = False
+        if not observer.was_killed:  # a pool may position a killed sprite after it has added it
+            observer.leave_position = None
+        observer.was_listed = True
+        observer.mark_dirty()
+
+    def record_leave(self: BasicSprite, new_list: AnySpriteList) -> None:
+        unregister(self, new_list)
+        if (observer := _sprite_observers.get(id(self))) is not None:
+            if not self.sprite_lists:
+                observer.leave_position = tuple(self._position)
+                # `remove` and `pop` have already shortened `sprite_list`, and `clear` has not. A game that
+                # refills a list may move its sprites meanwhile.
+                observer.is_exact = len(new_list.sprite_list) < len(new_list.sprite_slot)
+                observer.was_killed = False
+            observer.mark_dirty()
+
+    def record_texture(self: AnySpriteList, sprite: BasicSprite) -> None:
+        update_texture(self, sprite)
+        if (observer := _sprite_observers.get(id(sprite))) is not None:
+            observer.mark_dirty()
+
+    def record_kill(self: BasicSprite) -> None:
+        kill(self)
+        if (observer := _sprite_observers.get(id(self))) is not None:
+            observer.was_killed = True
+
+    for owner, original, hook in (
+        (SpriteList, update_all, record_join),
+        (SpriteList, update_texture, record_texture),
+        (BasicSprite, unregister, record_leave),
+        (BasicSprite, kill, record_kill),
+    ):
+        setattr(owner, original.__name__, wraps(original)(hook))  # type: ignore[arg-type]
