@@ -18,7 +18,7 @@ BurstParams get_burst_params(Style style) {
     burst.normalized_age = age;
     burst.seed = seed;
     burst.noise_offset = fract(seed * vec2(61.0, 409.0)) * CELLS_PER_TILE;
-    burst.direction = direction;
+    burst.direction = get_direction();
     burst.min_ray_cosine = is_directional() ? cos(0.5 * get_spread_angle(style)) : -1.0;
     burst.center = get_burst_center();
     burst.inverse_radius = 1.0 / radius;

@@ -3,7 +3,8 @@
 
 in vec2 anchor, offset;  // their sum is the position at `start_time`
 in vec2 velocity;
-in vec2 direction;       // a unit vector, or zero for all directions
+in vec2 rotation;        // from local to world space, as a unit vector
+in vec2 local_direction; // a unit vector, or zero for all directions
 in float start_time, radius, seed;
 in float detail_scale;   // the radius divided by the style's detail_radius, and at least 1
 in vec4 color;           // replaces the style's colors if its alpha is 1
@@ -29,7 +30,12 @@ bool is_burst_visible(Style style) {
 }
 
 bool is_directional() {
-    return dot(direction, direction) > 0.5;
+    return dot(local_direction, local_direction) > 0.5;
+}
+
+// Returns the direction of the burst in world space, or zero.
+vec2 get_direction() {
+    return rotation * local_direction.x + rotate_left(rotation) * local_direction.y;
 }
 
 // Returns the full angle of a directional burst's cone, in radians.
@@ -37,7 +43,7 @@ float get_spread_angle(Style style) {
     return radians(max(style.spread, 1.0));
 }
 
-// Returns the radius to which the width of a streak is proportional. simulation/burst_pool.py sizes sparks alike.
+// Returns the radius to which the width of a streak is proportional. simulation/burst_sparks.py sizes sparks alike.
 float get_debris_radius() {
     return radius / pow(detail_scale, DEBRIS_SIZE_EXPONENT);
 }

@@ -14,7 +14,7 @@ void main() {
     // Each streak has its own sector of the spread, and jitter can move it into a neighboring sector.
     float angle_fraction = fract((streak_index + 0.5 + 0.9 * random_values.x) / max(style.streaks, 1.0));
     float angle = is_directional() ? (angle_fraction - 0.5) * get_spread_angle(style) : TAU * (angle_fraction + seed);
-    vec2 axis = is_directional() ? direction : vec2(1.0, 0.0);
+    vec2 axis = is_directional() ? get_direction() : vec2(1.0, 0.0);
     vec2 outward = axis * cos(angle) + rotate_left(axis) * sin(angle);
 
     // Slow streaks expire first, and those of a directional burst travel furthest along its axis.

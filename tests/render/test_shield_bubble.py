@@ -73,6 +73,22 @@ def test_shields_of_different_radii_are_separate_bubbles(moderngl_renderer):
     assert sum_brightness(both) > 1.1 * sum_brightness(outer)
 
 
+@pytest.mark.parametrize("delay", [0, 0.1])
+@pytest.mark.parametrize("is_collected", [False, True])
+def test_shield_ends_with_its_sprite(moderngl_renderer, delay, is_collected):
+    ships = arcade.SpriteList(lazy=True)
+    ships.append(arcade.Sprite(SHIP_TEXTURE))
+    flames = ThrusterList(1)
+    flames.burst(ships[0], style=SPARKLESS_SHIELD)
+    flames.burst(ships[0], style=SPARKLESS_SHIELD, direction=(1, 0), delay=delay)
+    assert sum_brightness(moderngl_renderer.render_image(simulate_seconds(flames, DT))) > 0
+    references = [ships.pop()]
+    if is_collected:
+        references.clear()
+    for _ in range(8):
+        assert sum_brightness(moderngl_renderer.render_image(simulate_seconds(flames, DT))) == 0
+
+
 def test_bubble_ends_after_last_hit(moderngl_renderer):
     hits = [{"delay": 0.2 * index} for index in range(6)]
     assert sum_brightness(moderngl_renderer.render_image(create_hit_shield(hits, seconds=1.6))) > 0

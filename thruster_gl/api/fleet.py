@@ -25,7 +25,7 @@ from thruster_gl.core.validation import (
     validate_vec2,
 )
 from thruster_gl.limits import MAX_FLICKER_SCALE
-from thruster_gl.simulation.burst_follower import DEFAULT_BURST_RADIUS
+from thruster_gl.simulation.burst_pool import BurstArguments
 from thruster_gl.simulation.environment import CollisionPlane
 from thruster_gl.simulation.simulation import FlameStyles, Simulation, TrailStyles
 
@@ -36,6 +36,7 @@ _BURST_PROPERTIES: tuple[Property, ...] = (
     VectorProperty[Vec2Like]("", name="direction"),
     PROPERTIES["color"],
     NumberProperty[Scalar]("", minimum=0, name="delay"),
+    PROPERTIES["position"],
 )
 
 
@@ -195,23 +196,19 @@ class Fleet:
         point = getattr(position, "position", position)
         count = PROPERTIES["position"].get_batch_size(point)
         style = BurstStyle.resolve("style", style)
-        simulation = self._simulation
-        simulation.bursts.check_limits(1 if count is None else count, style)
+        spawner = self._simulation.bursts.spawner
+        spawner.check_limits(1 if count is None else count, style)
         source = cast("HasPosition", position) if count is None and point is not position else None
-        if radius is None and source is not None:
-            radius = simulation.burst_follower.get_default_radius(source, style)
-        radius = DEFAULT_BURST_RADIUS if radius is None else radius
-        arguments = (offset, radius, velocity, (0, 0) if direction is None else direction, color, delay)
+        radius = spawner.get_default_radius(source, style) if radius is None else radius
+        direction = (0, 0) if direction is None else direction
+        arguments = (offset, radius, velocity, direction, color, delay, point)
         values: list[Any] = [
             prop.encode(value) if count is None else prop.encode_batch(value, count)
             for prop, value in zip(_BURST_PROPERTIES, arguments, strict=True)
         ]
-        if source is not None:
-            simulation.burst_follower.add_burst(source, style, *values)
-        else:
-            prop = PROPERTIES["position"]
-            center = prop.encode(point) if count is None else prop.encode_batch(point, count)
-            simulation.bursts.add_bursts(count, style, center + values[0], *values[1:])
+        if source is None:
+            values[0] = values[0] + values[6]
+        spawner.add_bursts(count, source, style, BurstArguments(*values[:5]), values[5])
 
     def update(self, dt: float, wall_dt: float | None = None) -> None:
         """Advance the simulation.
@@ -266,7 +263,6 @@ class Fleet:
     @unit.setter
     def unit(self, unit: float) -> None:
         self._simulation.environment.unit = validate_positive("unit", unit)
-        self._simulation.bursts.unit = self._simulation.environment.unit
         self._simulation.dirty_rows.mark_all()
 
     @property

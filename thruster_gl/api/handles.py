@@ -201,6 +201,6 @@ class LiveSparks:
 
     def _gather_column(self, name: str) -> Array:
         simulation = self._simulation
-        simulation.bursts.emit_pending_sparks()
+        simulation.bursts.flush()
         pools = (simulation.sparks, simulation.burst_sparks)
         return np.concatenate([getattr(pool, name)[pool.get_live_rows()] for pool in pools])

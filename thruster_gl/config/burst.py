@@ -125,11 +125,6 @@ class BurstStyle(Style, GradientMixin):
     cover: float = declare_cover_field(1.0)
 
     @cached_property
-    def is_bubble(self) -> bool:
-        """Whether repeated bursts on one sprite are merged, as ripples on one shield."""
-        return self.follows_sprite and self.ripple > 0
-
-    @cached_property
     def packed_spark_style(self) -> int:
         """The fields that spark.vert needs, packed into four bytes."""
         return pack_spark_style(self, self.spark_shrink, self.spark_min_pixels)

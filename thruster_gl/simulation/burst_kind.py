@@ -6,8 +6,9 @@ from typing import override
 import numpy as np
 
 from thruster_gl.config.burst import BurstStyle
-from thruster_gl.simulation.burst_follower import BurstFollower
 from thruster_gl.simulation.burst_pool import BurstPool
+from thruster_gl.simulation.burst_sparks import BurstSparkEmitter
+from thruster_gl.simulation.burst_spawner import BurstSpawner
 from thruster_gl.simulation.effect_kind import (
     ADDITIVE_PASS,
     EMISSIVE_PASSES,
@@ -21,12 +22,13 @@ from thruster_gl.simulation.effect_kind import (
     get_emissive_passes,
 )
 from thruster_gl.simulation.environment import MAX_TIME_STEP, Environment
+from thruster_gl.simulation.particle_pool import SparkPool
+from thruster_gl.simulation.shield_pool import ShieldPool
+from thruster_gl.simulation.targets import NO_TARGET, TargetTable
 
-_WIND_RAMP_AGES = (0.2, 0.6)  # the normalized ages between which a fireball's wind weight rises to 1
 _SIDE_COUNT = 10  # as in burst.vert
 _BLENDED_PASSES = OVERLAY_PASS | ADDITIVE_PASS
 
-_SHIELD = Shader("shield", 4, _BLENDED_PASSES)
 _FLASH_AND_RING = Shader("burst", 2 * _SIDE_COUNT + 2, _BLENDED_PASSES, switches={"TURBULENT": False})
 _FIREBALL = Shader("burst", _SIDE_COUNT, _BLENDED_PASSES, switches={"TURBULENT": True})
 _STREAKS = Shader("streak", 3, EMISSIVE_PASSES, triangle_count_field="streaks")
@@ -39,38 +41,56 @@ class BurstKind(EffectKind):
 
     record_dtypes = (BurstPool.dtypes["burst"],)
     style_class = BurstStyle
-    shaders = (_SHIELD, _FLASH_AND_RING, _FIREBALL, _STREAKS, _LIGHT, _SHOCK_WAVE)
+    shaders = (_FLASH_AND_RING, _FIREBALL, _STREAKS, _LIGHT, _SHOCK_WAVE)
     layer = "front"
 
-    def __init__(self, bursts: BurstPool, follower: BurstFollower, environment: Environment) -> None:
-        self._bursts = bursts
-        self._follower = follower
+    def __init__(
+        self, sparks: SparkPool, targets: TargetTable, environment: Environment, rng: np.random.Generator
+    ) -> None:
+        self._bursts = BurstPool(targets, environment, rng.random())
+        self._emitter = BurstSparkEmitter(self._bursts, sparks, rng)
+        self.targets = targets
         self._environment = environment
+        self.shields = ShieldPool(self._bursts, targets)
+        self.spawner = BurstSpawner(self._bursts, self.shields, self._emitter, targets)
+        sparks.emitters.append(self)
 
     def emit_particles(self, dt: float, wall_dt: float) -> None:
         """Advance the bursts, move them with their sparks, and start the delayed ones."""
-        if self._bursts.row_count:
-            self._bursts.advance(wall_dt)
-            self._follower.update(wall_dt)
+        if self._bursts.styles.styles:
+            self._bursts.clock += wall_dt
+            self.spawner.correct_launches(wall_dt)
+            self._bursts.move_to_targets()
+            self._emitter.apply_parent_motion(wall_dt)
+            self.spawner.start_due_bursts()
+            self._emitter.emit_pending_sparks()
             if self._environment.wind_velocity:
-                self._move_fireballs(min(wall_dt, MAX_TIME_STEP))
+                self._bursts.apply_wind(self._environment.wind_velocity * min(wall_dt, MAX_TIME_STEP))
 
     @override
     def flush(self) -> None:
-        self._bursts.emit_pending_sparks()
+        self._emitter.emit_pending_sparks()
 
     @override
     def shift(self, displacement: complex) -> None:
-        self._follower.apply_shift(displacement)
+        queue = self.spawner.queue
+        queue.offset[: queue.row_count][queue.target_row[: queue.row_count] == NO_TARGET] += displacement
+        self._emitter.emit_pending_sparks()
+        self._bursts.move_to_targets()
+        self._emitter.apply_parent_motion(0.0)
 
     @override
     def reset(self) -> None:
-        self._bursts.reset()
+        for table in (self._bursts, self._emitter, self.shields, self.spawner.queue):
+            table.resize(0)
+        self.reclaim_storage()
 
     @override
     def reclaim_storage(self) -> None:
-        self._bursts.reclaim_storage()
-        self._follower.reclaim_storage()
+        if self._bursts.styles.styles:
+            self.spawner.remove_ended_bursts()
+            for table in (self._bursts, self.spawner.queue):
+                self.targets.retain_rows(table.target_row[: table.row_count])
 
     @override
     def is_empty(self) -> bool:
@@ -86,8 +106,6 @@ class BurstKind(EffectKind):
     def select_shaders(self) -> Mapping[Shader, int]:
         styles = self._bursts.styles.styles.values()
         shaders = {_LIGHT: ADDITIVE_PASS, _SHOCK_WAVE: ADDITIVE_PASS}
-        if shield_styles := [style for style in styles if style.ripple]:
-            shaders[_SHIELD] = get_blended_passes(OVERLAY_PASS, shield_styles)
         if blast_styles := [style for style in styles if style.fireball or style.flash or style.ring]:
             shaders[_FLASH_AND_RING] = get_blended_passes(OVERLAY_PASS, blast_styles)
         if fireball_styles := [style for style in styles if style.fireball]:
@@ -95,12 +113,3 @@ class BurstKind(EffectKind):
         if streak_styles := [style for style in styles if style.streaks]:
             shaders[_STREAKS] = get_emissive_passes(any(style.cover for style in streak_styles))
         return shaders
-
-    def _move_fireballs(self, dt: float) -> None:
-        bursts = self._bursts
-        index = slice(bursts.row_count)
-        style = bursts.styles.get_style(bursts.burst_style_index[index])
-        normalized_age = (bursts.clock - bursts.start_time[index]) / style.seconds
-        weight = np.interp(normalized_age, _WIND_RAMP_AGES, (0.0, 1.0)) * (style.fireball > 0)
-        weight[bursts.is_waiting[index] | bursts.is_following[index]] = 0
-        bursts.offset[index] += weight * (self._environment.wind_velocity * dt)

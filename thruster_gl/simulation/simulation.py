@@ -14,15 +14,14 @@ from thruster_gl.core.table import Rows, index_to_rows
 from thruster_gl.core.validation import make_limit_error
 from thruster_gl.limits import MAX_SPARKS, MAX_STYLES, MAX_THRUSTERS, MAX_TRAIL_POINTS
 from thruster_gl.simulation import flames
-from thruster_gl.simulation.burst_follower import BurstFollower
 from thruster_gl.simulation.burst_kind import BurstKind
-from thruster_gl.simulation.burst_pool import BurstPool
 from thruster_gl.simulation.effect_kind import EffectKind, Layer
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import ThrusterTable
 from thruster_gl.simulation.particle_pool import SparkPool
 from thruster_gl.simulation.spark_emitter import SparkEmitter
+from thruster_gl.simulation.targets import TargetTable
 from thruster_gl.simulation.trail_kind import TrailKind
 from thruster_gl.simulation.trail_system import TrailSystem
 
@@ -82,18 +81,18 @@ class Simulation:
         self.sparks = SparkPool("back", environment)
         self.burst_sparks = SparkPool("front", environment)
         self.trails = TrailSystem(self.thrusters, self.styles, environment)
-        self.bursts = BurstPool(self.burst_sparks, rng.spawn(1)[0])
-        self.burst_follower = BurstFollower(self.bursts)
+        self.targets = TargetTable()
+        self.bursts = BurstKind(self.burst_sparks, self.targets, environment, rng.spawn(1)[0])
+        self.burst_follower = self.bursts
         self._emitter = SparkEmitter(self.flames, self.sparks, rng.spawn(1)[0])
-        burst_kind = BurstKind(self.bursts, self.burst_follower, environment)
         self.sparks.emitters.append(self._emitter)
-        self.burst_sparks.emitters.append(burst_kind)
         self.kinds: list[EffectKind] = [
             self.flames,
             self.sparks,
             self.burst_sparks,
             TrailKind(self.trails, self.flames, environment),
-            burst_kind,
+            self.bursts.shields,
+            self.bursts,
         ]
 
         self._rng = rng
@@ -287,6 +286,7 @@ class Simulation:
             self._apply_deferred_trail_resets()
         if self.owner:
             self.owner.update_transforms(dt, environment.origin_shift)
+        self.targets.refresh_targets()
         for kind in self.kinds:
             kind.update(dt, wall_dt)
         if dt:
@@ -308,6 +308,7 @@ class Simulation:
         """Move everything but the thrusters."""
         self.environment.world_shift += displacement
         self.environment.origin_shift += displacement
+        self.targets.shift(displacement)
         for kind in self.kinds:
             kind.shift(displacement)
 
@@ -328,6 +329,7 @@ class Simulation:
                 self.owner.reclaim_storage()
         for kind in self.kinds:
             kind.reclaim_storage()
+        self.targets.reclaim_storage()
 
     def _apply_deferred_trail_resets(self) -> None:
         rows = np.array(sorted(self._deferred_trail_resets), np.intp)
