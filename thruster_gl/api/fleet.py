@@ -85,6 +85,8 @@ class Fleet:
         style: FlameStyle | str | None = styles.CLASSIC,
         trail: TrailStyle | str | None = None,
         visible: BoolLike | None = None,
+        *,
+        length: Scalar | None = None,
     ) -> Thruster:
         """Add one thruster, whose position and heading the game sets.
 
@@ -93,7 +95,7 @@ class Fleet:
             heading: The direction of the ship's nose, in radians counterclockwise from +x.
             velocity: The ship's velocity in world units per second, part of which the sparks inherit.
             radius: The ship's radius, in world units.
-            shield_radius: The approximate length of the flame, in world units. None selects 3 times `radius`.
+            shield_radius: The size that the style's length and width multiply. None selects 3 times `radius`.
             heat: Controls the color, length and width, from 0 to 100.
             ideal_heat: The heat at which the flame is longest.
             rarity: The tint of a cold flame: "common", "uncommon", "rare", "epic" or a color.
@@ -104,6 +106,8 @@ class Fleet:
             style: A `FlameStyle`, a preset's name, or None for a trail with no flame and no sparks.
             trail: A `TrailStyle`, a preset's name, or None for no trail.
             visible: False hides the flame, its sparks and new parts of its trail.
+            length: The flame's length in world units, at throttle 1 and the ideal heat. It overrides
+                `shield_radius`.
 
         Returns:
             A handle with one attribute per argument.
@@ -124,6 +128,7 @@ class Fleet:
             "style": style,
             "trail": trail,
             "visible": visible,
+            "length": length,
         }
         row = add_encoded_thruster(
             self._simulation, {name: PROPERTIES[name].encode(value) for name, value in arguments.items()}

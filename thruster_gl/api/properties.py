@@ -26,6 +26,8 @@ from thruster_gl.simulation.simulation import Simulation
 
 type Values = Sequence[object] | Array
 """One value per thruster, as a user gave them."""
+type WriteCallback = Callable[[Simulation, int | BatchIndex], None]
+"""Updates what derives from an attribute, given the rows that were written."""
 
 
 class Handle:
@@ -46,21 +48,26 @@ class BatchHandle(Handle):
     __slots__ = ()
 
 
+def _mark_dirty(simulation: Simulation, rows: int | BatchIndex) -> None:
+    simulation.dirty_rows.mark_rows(rows)
+
+
 class Property:
     """An attribute that is stored in the thruster table's column of the same name.
 
     Attributes:
         name: The attribute's name, which error messages use.
         default: The value of a thruster that is added without this argument.
-        affects_appearance: Whether a write marks the row as dirty.
+        on_write: Called after a value has changed.
     """
 
-    affects_appearance = True
-
-    def __init__(self, doc: str, default: object = None, name: str = "") -> None:
+    def __init__(
+        self, doc: str, default: object = None, name: str = "", on_write: WriteCallback | None = _mark_dirty
+    ) -> None:
         """Create a property. `name` is needed only outside a class body."""
         self.__doc__ = doc
         self.default = default
+        self.on_write = on_write
         self.name = name
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -111,14 +118,14 @@ class Property:
         column = getattr(simulation.thrusters.scalar_view, self.name)
         if column[row] != stored:  # most games write the same value again in every frame
             column[row] = stored
-            if self.affects_appearance:
-                simulation.dirty_rows.add(row)
+            if self.on_write:
+                self.on_write(simulation, row)
 
     def write_rows(self, simulation: Simulation, index: BatchIndex, stored: object) -> None:
         """Store one value, or one value each, for many thrusters."""
         getattr(simulation.thrusters, self.name)[index] = stored
-        if self.affects_appearance:
-            simulation.dirty_rows.mark_rows(index)
+        if self.on_write:
+            self.on_write(simulation, index)
 
 
 class TypedProperty[Input, Output, BatchOutput](Property):
@@ -151,8 +158,9 @@ class NumberProperty[Input](TypedProperty[Input, float, Array]):
         minimum: float = -MAX_MAGNITUDE,
         maximum: float = MAX_MAGNITUDE,
         name: str = "",
+        on_write: WriteCallback = _mark_dirty,
     ) -> None:
-        super().__init__(doc, default, name)
+        super().__init__(doc, default, name, on_write)
         self.minimum = float(minimum)
         self.maximum = float(maximum)
 
@@ -202,8 +210,6 @@ class _TupleProperty[Input, Output, BatchOutput](TypedProperty[Input, Output, Ba
 
 class VectorProperty[Input](_TupleProperty[Input, Point, Array]):
     """An (x, y) pair, which is stored as a complex number."""
-
-    affects_appearance = False
 
     @override
     def encode(self, value: object) -> complex:

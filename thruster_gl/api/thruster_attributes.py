@@ -1,8 +1,8 @@
 """The attributes of a thruster: their declarations, and the properties that do more than access a column."""
 
 import sys
-from collections.abc import Mapping
-from typing import TypedDict, cast
+from collections.abc import Callable, Mapping
+from typing import Any, TypedDict, cast
 
 import numpy as np
 
@@ -20,7 +20,9 @@ from thruster_gl.api.properties import (
     VectorProperty,
     map_distinct_values,
 )
+from thruster_gl.config.base import Style
 from thruster_gl.config.flame import NO_FLAME, FlameStyle
+from thruster_gl.config.registry import StyleRegistry
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core import scalar_ops
 from thruster_gl.core.datatypes import (
@@ -36,40 +38,27 @@ from thruster_gl.core.datatypes import (
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.validation import format_suggestion, validate_bool
 from thruster_gl.simulation.flames import AUTO_VISIBILITY, MAX_THROTTLE
-from thruster_gl.simulation.simulation import FlameStyles, Simulation, TrailStyles
+from thruster_gl.simulation.simulation import Simulation
 
 _ANY_FINITE = (-sys.float_info.max, sys.float_info.max)
 
 
-class _HeadingProperty(NumberProperty[Scalar]):
-    def write_row(self, simulation: Simulation, row: int, stored: object) -> None:
-        self.write_rows(simulation, row, stored)
-
-    def write_rows(self, simulation: Simulation, index: int | BatchIndex, stored: object) -> None:
-        simulation.thrusters.heading[index] = cast("FloatArray", stored)
-        simulation.apply_heading(index)
+def _mark_heat_dirty(simulation: Simulation, rows: int | BatchIndex) -> None:
+    simulation.flames.heat_dirty_rows.mark_rows(rows)
 
 
-class _HeatProperty(NumberProperty[Scalar]):
-    def write_row(self, simulation: Simulation, row: int, stored: object) -> None:
-        heat = simulation.thrusters.scalar_view.heat
-        if heat[row] != stored:
-            heat[row] = stored  # type: ignore[call-overload]
-            simulation.flames.heat_dirty_rows.add(row)
+class _DerivedSizeProperty(OptionalNumberProperty):
+    """A size that reads as the value in effect, which is in the column `effective_<name>`."""
 
-    def write_rows(self, simulation: Simulation, index: BatchIndex, stored: object) -> None:
-        simulation.thrusters.heat[index] = cast("FloatArray", stored)
-        simulation.flames.heat_dirty_rows.mark_rows(index)
-
-
-class _ShieldRadiusProperty(OptionalNumberProperty):
     def read_row(self, simulation: Simulation, row: int) -> float:
-        simulation.flames.flush()
-        return float(simulation.thrusters.effective_shield_radius[row])
+        return float(self._get_column(simulation)[row])
 
     def read_rows(self, simulation: Simulation, index: BatchIndex) -> object:
+        return self.decode_each(self._get_column(simulation)[index])
+
+    def _get_column(self, simulation: Simulation) -> Array:
         simulation.flames.flush()
-        return self.decode_each(simulation.thrusters.effective_shield_radius[index])
+        return cast("Array", getattr(simulation.thrusters, f"effective_{self.name}"))
 
 
 class _ThrottleProperty(NumberProperty[Scalar]):
@@ -78,15 +67,6 @@ class _ThrottleProperty(NumberProperty[Scalar]):
 
     def encode_each(self, values: Values) -> object:
         return np.clip(cast("FloatArray", super().encode_each(values)), 0.0, MAX_THROTTLE)
-
-
-class _PhaseProperty(OptionalNumberProperty):
-    def write_row(self, simulation: Simulation, row: int, stored: object) -> None:
-        self.write_rows(simulation, row, stored)
-
-    def write_rows(self, simulation: Simulation, index: int | BatchIndex, stored: object) -> None:
-        simulation.thrusters.phase[index] = cast("FloatArray", stored)
-        simulation.apply_style_and_phase(index)
 
 
 class _VisibleProperty(TypedProperty[BoolLike | None, bool | None, tuple[bool | None, ...]]):
@@ -103,61 +83,50 @@ class _VisibleProperty(TypedProperty[BoolLike | None, bool | None, tuple[bool | 
         is_mask = isinstance(values, np.ndarray) and values.dtype == bool and values.ndim == 1
         return values if is_mask else super().encode_each(values)
 
-    def write_row(self, simulation: Simulation, row: int, stored: object) -> None:
-        if simulation.thrusters.scalar_view.visible[row] != stored:
-            super().write_row(simulation, row, stored)
-            simulation.apply_visibility(row)
-
-    def write_rows(self, simulation: Simulation, index: BatchIndex, stored: object) -> None:
-        super().write_rows(simulation, index, stored)
-        simulation.apply_visibility(index)
-
 
 class _StyleProperty[Input, Output](TypedProperty[Input, Output, tuple[Output, ...]]):
-    """A style. Its stored value is the style itself, which the simulation converts to an index."""
+    """A style or None. Its stored value is the style itself, which `set_style` converts to an index."""
+
+    def __init__(
+        self,
+        doc: str,
+        style_class: type[Style],
+        get_registry: Callable[[Simulation], StyleRegistry[Any]],
+        set_style: Callable[[Simulation, int | BatchIndex, Any], None],
+        default: Style | None = None,
+        stored_none: Style | None = None,
+    ) -> None:
+        super().__init__(doc, default)
+        self._style_class = style_class
+        self._column_name = f"{style_class.kind}_style_index"
+        self._get_registry = get_registry
+        self._set_style = set_style
+        self._stored_none = stored_none
+
+    def encode(self, value: object) -> Style | None:
+        return self._stored_none if value is None else self._style_class.resolve(self.name, value)
 
     def encode_each(self, values: Values) -> object:
         return [self.encode(value) for value in values]
 
+    def decode(self, stored: object) -> object:
+        return None if stored is self._stored_none else stored
+
+    def read_row(self, simulation: Simulation, row: int) -> object:
+        style_index = getattr(simulation.thrusters.scalar_view, self._column_name)[row]
+        return self.decode(self._get_registry(simulation).styles.get(style_index))
+
+    def read_rows(self, simulation: Simulation, index: BatchIndex) -> object:
+        get_style = self._get_registry(simulation).styles.get
+        style_indices = getattr(simulation.thrusters, self._column_name)[index]
+        return map_distinct_values(lambda style_index: self.decode(get_style(style_index)), style_indices)
+
     def write_row(self, simulation: Simulation, row: int, stored: object) -> None:
         if self.read_row(simulation, row) is not self.decode(stored):
-            self.write_rows(simulation, cast("BatchIndex", row), stored)
-
-
-class _FlameStyleProperty(_StyleProperty[FlameStyle | str | None, FlameStyle | None]):
-    def encode(self, value: object) -> FlameStyle:
-        return NO_FLAME if value is None else FlameStyle.resolve(self.name, value)
-
-    def decode(self, stored: object) -> object:
-        return None if stored is NO_FLAME else stored
-
-    def read_row(self, simulation: Simulation, row: int) -> object:
-        return self.decode(simulation.styles.styles[simulation.thrusters.scalar_view.flame_style_index[row]])
-
-    def read_rows(self, simulation: Simulation, index: BatchIndex) -> object:
-        return map_distinct_values(
-            lambda style_index: self.decode(simulation.styles.styles[style_index]),
-            simulation.thrusters.flame_style_index[index],
-        )
+            self._set_style(simulation, row, stored)
 
     def write_rows(self, simulation: Simulation, index: BatchIndex, stored: object) -> None:
-        simulation.set_flame_style(index, cast("FlameStyles", stored))
-
-
-class _TrailStyleProperty(_StyleProperty[TrailStyle | str | None, TrailStyle | None]):
-    def encode(self, value: object) -> TrailStyle | None:
-        return None if value is None else TrailStyle.resolve(self.name, value)
-
-    def read_row(self, simulation: Simulation, row: int) -> object:
-        return simulation.trails.styles.styles.get(simulation.thrusters.scalar_view.trail_style_index[row])
-
-    def read_rows(self, simulation: Simulation, index: BatchIndex) -> object:
-        return map_distinct_values(
-            simulation.trails.styles.styles.get, simulation.thrusters.trail_style_index[index]
-        )
-
-    def write_rows(self, simulation: Simulation, index: BatchIndex, stored: object) -> None:
-        simulation.set_trail_style(index, cast("TrailStyles", stored))
+        self._set_style(simulation, index, stored)
 
 
 class ThrusterAttributes(Handle):
@@ -165,22 +134,36 @@ class ThrusterAttributes(Handle):
 
     __slots__ = ()
 
-    position = VectorProperty[Vec2Like]("The center of the flame's base, in world units with y up.", (0, 0))
-    heading = _HeadingProperty("The direction of the ship's nose, in radians counterclockwise from +x.", 0.0)
+    position = VectorProperty[Vec2Like](
+        "The center of the flame's base, in world units with y up.", (0, 0), on_write=None
+    )
+    heading = NumberProperty[Scalar](
+        "The direction of the ship's nose, in radians counterclockwise from +x.",
+        0.0,
+        on_write=Simulation.apply_heading,
+    )
     velocity = VectorProperty[Vec2Like](
         "The ship's velocity in world units per second. It affects sparks, and does not move the flame.",
         (0, 0),
+        on_write=None,
     )
     radius = NumberProperty[Scalar](
         "The ship's radius, in world units. It limits the flame's half width.", 16, minimum=0
     )
-    shield_radius = _ShieldRadiusProperty(
-        "The approximate length of the flame, in world units. None selects 3 times `radius`.", minimum=0
+    length = _DerivedSizeProperty(
+        "The main cone's length in world units, at throttle 1 and the ideal heat. It overrides "
+        "`shield_radius`. None derives it from that.",
+        minimum=0,
     )
-    heat = _HeatProperty(
+    shield_radius = _DerivedSizeProperty(
+        "The size in world units that the style's length and width multiply. None selects 3 times `radius`.",
+        minimum=0,
+    )
+    heat = NumberProperty[Scalar](
         "Controls the color, length and width. Values outside 0 to 100 look like the nearer limit.",
         0,
         *_ANY_FINITE,
+        on_write=_mark_heat_dirty,
     )
     ideal_heat = NumberProperty[Scalar]("The heat at which the flame is longest.", 60, *_ANY_FINITE)
     rarity = RarityProperty(
@@ -195,17 +178,28 @@ class ThrusterAttributes(Handle):
         1.0,
         *_ANY_FINITE,
     )
-    phase = _PhaseProperty(
-        "The time offset of the flicker, in seconds. None selects one from the fleet's seed."
+    phase = OptionalNumberProperty(
+        "The time offset of the flicker, in seconds. None selects one from the fleet's seed.",
+        on_write=Simulation.apply_style_and_phase,
     )
-    style = _FlameStyleProperty(
+    style = _StyleProperty[FlameStyle | str | None, FlameStyle | None](
         "The flame's style: a `FlameStyle`, a preset's name, or None for no flame and no sparks.",
+        FlameStyle,
+        lambda simulation: simulation.styles,
+        Simulation.set_flame_style,
         styles.CLASSIC,
+        NO_FLAME,
     )
-    trail = _TrailStyleProperty("The trail's style: a `TrailStyle`, a preset's name, or None for no trail.")
+    trail = _StyleProperty[TrailStyle | str | None, TrailStyle | None](
+        "The trail's style: a `TrailStyle`, a preset's name, or None for no trail.",
+        TrailStyle,
+        lambda simulation: simulation.trails.styles,
+        Simulation.set_trail_style,
+    )
     visible = _VisibleProperty(
         "False hides the flame, its sparks and new parts of its trail. On a sprite, None follows the "
-        "sprite and its lists, and True follows only the sprite."
+        "sprite and its lists, and True follows only the sprite.",
+        on_write=Simulation.apply_visibility,
     )
 
 
@@ -214,6 +208,7 @@ class GroupOptions(TypedDict, total=False):
 
     velocity: OneOrMany[Vec2Like]
     radius: OneOrMany[Scalar]
+    length: OneOrMany[Scalar | None]
     shield_radius: OneOrMany[Scalar | None]
     heat: OneOrMany[Scalar]
     ideal_heat: OneOrMany[Scalar]

@@ -42,6 +42,7 @@ class AttachOptions(TypedDict, total=False):
     aim: Scalar | None
     velocity: Vec2Like | None
     radius: Scalar | None
+    length: Scalar | None
     shield_radius: Scalar | None
     heat: Scalar
     ideal_heat: Scalar

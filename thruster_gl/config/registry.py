@@ -1,12 +1,14 @@
 """Assigns an index to each style in use, so that a kernel processes mixed styles without a loop."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import cast
 
 import numpy as np
 
 from thruster_gl.config.base import Style
 from thruster_gl.core.datatypes import Array, IntArray
+from thruster_gl.core.validation import make_limit_error
+from thruster_gl.limits import MAX_STYLES
 
 NO_STYLE = -1
 """Stands for None in a column of style indices."""
@@ -60,6 +62,25 @@ class StyleRegistry[StyleT: Style]:
             self._free_indices.append(index)
             self._invalidate_caches()
         return bool(unused)
+
+    def check_limit(
+        self,
+        styles: StyleT | list[StyleT] | list[StyleT | None] | None,
+        find_kept_indices: Callable[[], IntArray],
+    ) -> None:
+        """Raise `ValueError` if registering `styles` would exceed `MAX_STYLES`.
+
+        `find_kept_indices` is called only near the limit. It returns the indices that will still be in use.
+        """
+        style_list = styles if isinstance(styles, list) else [styles]
+        if len(self.styles) + len(style_list) > MAX_STYLES:
+            added = list({id(style): style for style in style_list if style}.values())
+            if added and len(self.styles) + len(added) > MAX_STYLES:
+                kept_indices = set(np.unique(find_kept_indices()).tolist()) - {NO_STYLE}
+                total = len(kept_indices | {self._indices.get(style, style) for style in added})
+                if total > MAX_STYLES:
+                    quantity = f"the number of {added[0].kind} styles in this fleet"
+                    raise make_limit_error(quantity, total, "MAX_STYLES", MAX_STYLES)
 
     def count_distinct_styles(self, indices: IntArray, other_styles: Iterable[StyleT]) -> int:
         """Return the number of different styles among those at `indices` and `other_styles`."""

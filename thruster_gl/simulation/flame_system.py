@@ -5,7 +5,7 @@ from typing import override
 
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.registry import StyleRegistry
-from thruster_gl.core.datatypes import BoolArray, FloatArray
+from thruster_gl.core.datatypes import BoolArray, FloatArray, IntArray
 from thruster_gl.core.ops import BatchIndex, MathOps
 from thruster_gl.core.row_allocator import RowAllocator
 from thruster_gl.core.table import DirtySet, Rows
@@ -86,6 +86,14 @@ class FlameSystem(EffectKind):
             self._update_flicker(rows)
         if self.heat_dirty_rows:
             self._update_flicker(self._update_heat_dirty_rows(self.allocator.get_rows_to_process()))
+
+    def find_style_indices(self, excluded_rows: int | BatchIndex) -> IntArray:
+        """Return the style index of each thruster that is not in `excluded_rows`."""
+        self.reclaim_storage()
+        is_included = self.thrusters.generation != 0
+        is_included[excluded_rows] = False
+        indices: IntArray = self.thrusters.flame_style_index[is_included]
+        return indices
 
     def reclaim_rows(self) -> None:
         """Make the rows of removed thrusters available. No other table may refer to them any longer."""

@@ -28,6 +28,8 @@ RGB_MASK = 0x00FFFFFF
 EMPTY_EXTENT = -math.inf
 """The culling radius of a flame that draws nothing. It is outside every view."""
 
+_MIN_LENGTH_RATIO = 1e-9  # of `length` to `shield_radius`; below it, a style has no flame to scale
+
 
 class ThrusterTable(GenerationalTable, VelocityEstimatorTable):
     """One row per thruster, which keeps its row until it is removed. Colors are packed RGBA.
@@ -43,6 +45,7 @@ class ThrusterTable(GenerationalTable, VelocityEstimatorTable):
     velocity = column(np.complex128)
     radius = column(np.float64)
     shield_radius = column(np.float64)  # NaN for None
+    length = column(np.float64)  # NaN for None
     heat = column(np.float64)
     ideal_heat = column(np.float64)
     rarity = column(np.int32)  # a packed tint, or NO_TINT
@@ -67,6 +70,7 @@ class ThrusterTable(GenerationalTable, VelocityEstimatorTable):
 
     # Computed by `update_base_appearance`
     effective_shield_radius = column(np.float64)
+    effective_length = column(np.float64)
     base_length = column(np.float64)  # at a heat factor of 1
     cold_half_width = column(np.float64)
     max_half_width = column(np.float64)
@@ -172,6 +176,11 @@ def update_base_appearance(
         radius * DEFAULT_SHIELD_RADIUS_FACTOR, thrusters.min_shield_radius[index]
     )
     shield_radius = ops.where(ops.isnan(given_shield_radius), default_shield_radius, given_shield_radius)
+    length_ratio = style.reach + style.overshoot
+    given_length = thrusters.length[index]
+    has_no_length = ops.isnan(given_length) | (length_ratio < _MIN_LENGTH_RATIO)
+    shield_radius = ops.where(has_no_length, shield_radius, given_length / (length_ratio + EPSILON))
+    thrusters.effective_length[index] = ops.where(has_no_length, shield_radius * length_ratio, given_length)
     length_scale = ops.maximum(throttle, style.idle) * thrusters.is_active[index]
     width_scale = 1 - style.flare + style.flare * length_scale
     base_length = shield_radius * length_scale
@@ -184,7 +193,7 @@ def update_base_appearance(
 
     # The extent is used only for culling, so it can be conservative.
     alpha_bits = thrusters.opacity[index] << 24
-    max_length = base_length * (style.reach + style.overshoot)
+    max_length = base_length * length_ratio
     extent = max_length * style.max_length_factor + max_half_width * (4 * style.max_cone_width)
     thrusters.extent[index] = ops.where(max_length * alpha_bits > 0, extent, EMPTY_EXTENT)
 
@@ -256,6 +265,7 @@ def get_flame_bounds(
     thrusters, index, ops = ThrusterTable().get_batch(0)
     thrusters.radius[index] = radius
     thrusters.shield_radius[index] = shield_radius
+    thrusters.length[index] = math.nan
     thrusters.is_active[index] = True
     update_base_appearance(thrusters, index, cast("FloatArray", throttle), 1.0, style, ops)
     max_flicker = 1 + style.flicker_amount + style.shimmer_amount

@@ -12,7 +12,7 @@ from thruster_gl.core.datatypes import IntArray
 from thruster_gl.core.ops import BatchIndex, MathOps
 from thruster_gl.core.table import Rows, index_to_rows
 from thruster_gl.core.validation import make_limit_error
-from thruster_gl.limits import MAX_SPARKS, MAX_STYLES, MAX_THRUSTERS, MAX_TRAIL_POINTS
+from thruster_gl.limits import MAX_SPARKS, MAX_THRUSTERS, MAX_TRAIL_POINTS
 from thruster_gl.simulation import flames
 from thruster_gl.simulation.burst_kind import BurstKind
 from thruster_gl.simulation.effect_kind import EffectKind, Layer
@@ -143,7 +143,7 @@ class Simulation:
 
     def set_flame_style(self, rows: int | BatchIndex, style: FlameStyles) -> None:
         """Replace the flame style of thrusters."""
-        self._check_style_count(style, replaced_rows=rows)
+        self.styles.check_limit(style, lambda: self.flames.find_style_indices(rows))
         replaced = self.styles.sum_field("max_sparks", self.thrusters.flame_style_index[rows])
         self._total_max_sparks = self._get_total_max_sparks(style, len(index_to_rows(rows)), replaced)
         self.thrusters.flame_style_index[rows] = self.styles.register_styles(style)
@@ -242,8 +242,7 @@ class Simulation:
         if self.allocator.pending_free_count > 256 + self.allocator.live_count // 4:
             self.reclaim_storage()  # a paused game makes no update that would do it
         self.check_thruster_count(count)
-        if count + len(self.styles.styles) > MAX_STYLES:
-            self._check_style_count(style, replaced_rows=slice(0))
+        self.styles.check_limit(style, lambda: self.flames.find_style_indices(slice(0)))
         total_max_sparks = self._get_total_max_sparks(style, count)
         if trail is not None:
             self.trails.check_style_count(trail, replaced_rows=slice(0))
@@ -262,18 +261,6 @@ class Simulation:
             quantity = "the number of trail points in this fleet"
             raise make_limit_error(quantity, total, "MAX_TRAIL_POINTS", MAX_TRAIL_POINTS)
         return total
-
-    def _check_style_count(self, style: FlameStyles, replaced_rows: int | BatchIndex) -> None:
-        added = {id(item): item for item in style}.values() if isinstance(style, list) else [style]
-        if len(self.styles.styles) + len(added) > MAX_STYLES:
-            self.flames.reclaim_storage()
-            is_kept = self.thrusters.generation != 0
-            is_kept[replaced_rows] = False
-            total = self.styles.count_distinct_styles(self.thrusters.flame_style_index[is_kept], added)
-            if total > MAX_STYLES:
-                raise make_limit_error(
-                    "the number of flame styles in this fleet", total, "MAX_STYLES", MAX_STYLES
-                )
 
     # The frame
 
