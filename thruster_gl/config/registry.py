@@ -1,6 +1,6 @@
 """Assigns an index to each style in use, so that a kernel processes mixed styles without a loop."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -81,11 +81,6 @@ class StyleRegistry[StyleT: Style]:
                 if total > MAX_STYLES:
                     quantity = f"the number of {added[0].kind} styles in this fleet"
                     raise make_limit_error(quantity, total, "MAX_STYLES", MAX_STYLES)
-
-    def count_distinct_styles(self, indices: IntArray, other_styles: Iterable[StyleT]) -> int:
-        """Return the number of different styles among those at `indices` and `other_styles`."""
-        keys = {self._indices.get(style, style) for style in other_styles}
-        return len(keys | set(np.unique(indices).tolist()) - {NO_STYLE})
 
     def get_style(self, indices: int | IntArray) -> StyleT:
         """Return the style at one index, or for an array, a proxy whose fields hold one value per index."""

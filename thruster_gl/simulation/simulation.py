@@ -22,7 +22,6 @@ from thruster_gl.simulation.flames import ThrusterTable
 from thruster_gl.simulation.particle_pool import SparkPool
 from thruster_gl.simulation.spark_emitter import SparkEmitter
 from thruster_gl.simulation.targets import TargetTable
-from thruster_gl.simulation.trail_kind import TrailKind
 from thruster_gl.simulation.trail_system import TrailSystem
 
 type FlameStyles = FlameStyle | list[FlameStyle]
@@ -80,7 +79,7 @@ class Simulation:
         self.dirty_rows = self.flames.dirty_rows
         self.sparks = SparkPool("back", environment)
         self.burst_sparks = SparkPool("front", environment)
-        self.trails = TrailSystem(self.thrusters, self.styles, environment)
+        self.trails = TrailSystem(self.flames, environment)
         self.targets = TargetTable()
         self.bursts = BurstKind(self.burst_sparks, self.targets, environment, rng.spawn(1)[0])
         self.burst_follower = self.bursts
@@ -90,7 +89,7 @@ class Simulation:
             self.flames,
             self.sparks,
             self.burst_sparks,
-            TrailKind(self.trails, self.flames, environment),
+            self.trails,
             self.bursts.shields,
             self.bursts,
         ]

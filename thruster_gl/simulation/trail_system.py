@@ -1,20 +1,21 @@
 """The trails of a fleet: when a segment is committed, when a ribbon breaks, and when old segments expire."""
 
 import math
+from typing import override
 
 import numpy as np
 
-from thruster_gl.config.flame import NOISE_PERIOD, FlameStyle
+from thruster_gl.config.flame import NOISE_PERIOD
 from thruster_gl.config.registry import NO_STYLE, StyleRegistry
 from thruster_gl.config.trail import MAX_SEGMENTS_PER_SECOND, TrailStyle
 from thruster_gl.core.datatypes import BoolArray, IntArray
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
 from thruster_gl.core.table import Rows, find_rows, index_to_rows, rows_to_index
-from thruster_gl.core.validation import make_limit_error
 from thruster_gl.core.velocity_estimator import MIN_TIME_STEP, MotionState, reset_estimate, update_estimate
-from thruster_gl.limits import MAX_STYLES
 from thruster_gl.simulation import trail_motion
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, Shader, ViewBounds
 from thruster_gl.simulation.environment import Environment
+from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import ThrusterTable
 from thruster_gl.simulation.trail_segments import (
     MIRROR_COPY,
@@ -28,33 +29,31 @@ from thruster_gl.simulation.trail_segments import (
     start_next_segment,
     start_ribbon,
 )
+from thruster_gl.simulation.trail_shaders import SEGMENT_DTYPE, TRAIL_SHADERS, select_trail_shaders
 
 _MAX_FRAME_TIME = 0.3  # seconds: across a longer frame the path is unknown, so the ribbon breaks
 _MIN_VISIBLE_COLOR = 1 << 24  # the smallest packed color whose alpha is not 0
 
 
-class TrailSystem:
-    """Emits and stores the segments of all trails.
+class TrailSystem(EffectKind):
+    """Emits and stores the segments of all trails. Stored positions exclude `Environment.world_shift`.
 
     Attributes:
         styles: The styles of the thrusters' trails and of the committed segments.
-        world_shift: The sum of all calls to `Fleet.shift`. Stored positions exclude it.
         clock: The current time. `reclaim_storage` rebases it to 0, so that float32 stays accurate.
-        settings_dirty: Whether any thruster's size, color, throttle or opacity may have changed.
     """
 
-    def __init__(
-        self, thrusters: ThrusterTable, flame_styles: StyleRegistry[FlameStyle], environment: Environment
-    ) -> None:
-        """Create a system without trails for `thrusters`, whose flames have `flame_styles`."""
+    record_dtypes = (SEGMENT_DTYPE,)
+    style_class = TrailStyle
+    shaders = TRAIL_SHADERS
+
+    def __init__(self, flames: FlameSystem, environment: Environment) -> None:
         self.styles = StyleRegistry[TrailStyle]()
-        self.world_shift = 0j
         self.clock = 0.0
-        self.settings_dirty = False
-        self._thrusters = thrusters
-        self._flame_styles = flame_styles
+        self._flames = flames
+        self._thrusters = flames.thrusters
         self._environment = environment
-        self._unit = 1.0
+        self._appearance_version: int | None = None  # of the flames, when their settings were last copied
         self._active = ActiveSegmentTable()
         self._committed = SegmentTable()
         self._rows_with_trail: Rows | None = None
@@ -80,34 +79,33 @@ class TrailSystem:
             for new in ops.select_batches(index, ops.logical_not(had_trail)):
                 noise_direction = ops.angle_to_vector(thrusters.phase[new] * 7 % math.tau)
                 active.noise_offset[new] = noise_direction * (NOISE_PERIOD / 2)
-                end_ribbon(active, new, thrusters.position[new] - self.world_shift, self.clock, ops)
+                end_ribbon(
+                    active, new, thrusters.position[new] - self._environment.world_shift, self.clock, ops
+                )
             for new in ops.select_batches(index, ops.logical_not(had_trail | thrusters.is_attached[index])):
                 reset_estimate(thrusters, new, thrusters.position[new], thrusters.velocity[new])
         self._thrusters.trail_style_index[rows] = style_indices
         self._active.style_index[rows] = style_indices
         self._rows_with_trail = None
         self._unattached_rows = None
-        self.settings_dirty = True
+        self._appearance_version = None
 
     def check_style_count(
         self, style: TrailStyle | list[TrailStyle | None] | None, replaced_rows: int | BatchIndex
     ) -> None:
         """Raise `ValueError` if `style` would exceed `MAX_STYLES`. A style counts until it has faded out."""
-        added = {id(item): item for item in (style if isinstance(style, list) else [style]) if item}.values()
-        if len(self.styles.styles) + len(added) > MAX_STYLES:
+
+        def find_kept_indices() -> IntArray:
             self.reclaim_storage()
             is_kept = np.zeros(self._thrusters.row_count, bool)
             is_kept[rows_to_index(self._get_rows_with_trail())] = True
             is_kept[replaced_rows] = False
             committed_indices = self._committed.style_index[: self._committed.row_count].astype(np.intp)
-            kept_indices = self._thrusters.trail_style_index[: len(is_kept)][is_kept]
-            total = self.styles.count_distinct_styles(
-                np.concatenate([committed_indices, kept_indices]), added
+            return np.concatenate(
+                [committed_indices, self._thrusters.trail_style_index[: len(is_kept)][is_kept]]
             )
-            if total > MAX_STYLES:
-                raise make_limit_error(
-                    "the number of trail styles in this fleet", total, "MAX_STYLES", MAX_STYLES
-                )
+
+        self.styles.check_limit(style, find_kept_indices)
 
     def restart_ribbons(self, rows: int | Rows) -> None:
         """End the ribbons of `rows`, if any. The next ones start where the nozzles are now."""
@@ -117,28 +115,31 @@ class TrailSystem:
                     ops.select_rows(index, thrusters.trail_style_index[index] != NO_STYLE)
                 )
 
-    def update(self, dt: float, wall_dt: float, time: float, origin_shift: complex, unit: float) -> None:
-        """Extend every trail to its nozzle. The arguments are described in `Simulation.update`."""
+    @override
+    def update(self, dt: float, wall_dt: float) -> None:
+        if not self.styles.styles:
+            return
+        environment = self._environment
         previous_clock = self.clock
         self.clock += wall_dt
         self._time_since_commit += wall_dt
-        self._unit = unit
         if self._environment.wind_velocity or self._environment.gravity:
             self._move_with_air(wall_dt)
         if dt < MIN_TIME_STEP:
             return
         rows = self._get_rows_with_trail()
-        if self.settings_dirty:
-            self._apply_settings(rows, unit)
+        if self._appearance_version != self._flames.appearance_version:
+            self._apply_settings(rows, environment.unit)
         for thrusters, index, ops in self._thrusters.iter_batches(self._get_unattached_rows()):
-            update_estimate(thrusters, index, thrusters.position[index], dt, time, origin_shift, ops)
+            position = thrusters.position[index]
+            update_estimate(thrusters, index, position, dt, environment.time, environment.origin_shift, ops)
         if wall_dt > _MAX_FRAME_TIME:
             self._restart_at_nozzle(rows)
         self._commit_due_segments(rows)
 
         for active, index, ops in self._active.iter_batches(rows):
             thrusters = self._thrusters.get_view(ops)
-            position = thrusters.position[index] - self.world_shift
+            position = thrusters.position[index] - self._environment.world_shift
             end = position
             end_time: Floats = self.clock
             if ops.any(is_interrupted := _is_interrupted(active, thrusters, index)):
@@ -153,8 +154,16 @@ class TrailSystem:
                     settings = self._get_emission_settings(row, row_ops)
                     trail_motion.update_first_point(first, row, settings, row_ops)
 
-    def get_segment_records(self) -> tuple[int, memoryview]:
-        """Return the number of segments to draw, committed and active, and their vertex data."""
+    @override
+    def is_empty(self) -> bool:
+        return not self.styles.styles
+
+    @override
+    def select_shaders(self) -> dict[Shader, int]:
+        return select_trail_shaders(self.styles.styles.values())
+
+    @override
+    def create_batch(self, view: ViewBounds) -> Batch:
         committed_count = self._committed.row_count
         rows = self._get_rows_with_trail()
         self._append_segments(rows_to_index(rows), len(rows))
@@ -166,8 +175,11 @@ class TrailSystem:
             self._committed.joints[count : 2 * count] |= MIRROR_COPY
             count *= 2
         self._committed.resize(committed_count)
-        return count, self._committed.byte_views["segment"]
+        return Batch(
+            count, (self._committed.byte_views["segment"],), self.styles.version, self.styles, self.clock
+        )
 
+    @override
     def reclaim_storage(self) -> None:
         """Remove expired segments and unused styles, and rebase the clock to 0."""
         if not self.styles.styles:
@@ -186,13 +198,14 @@ class TrailSystem:
             table.new_time[index] -= self.clock
         self.clock = 0.0
 
+    @override
     def reset(self) -> None:
         """Remove every segment. Each trail starts a new ribbon in the next update."""
         self._committed.resize(0)
         self._active.old_color[:] = 0
         self._active.new_color[:] = 0
         self._active.state[:] = RibbonState.EXTENDING
-        self.settings_dirty = True
+        self._appearance_version = None
 
     def _get_rows_with_trail(self) -> Rows:
         if self._rows_with_trail is None:
@@ -211,9 +224,11 @@ class TrailSystem:
     def _get_emission_settings(self, index: BatchIndex, ops: MathOps) -> trail_motion.EmissionSettings:
         thrusters = self._thrusters.get_view(ops)
         style = self.styles.get_style(thrusters.trail_style_index[index])
-        has_flame = self._flame_styles.get_style(thrusters.flame_style_index[index]).has_flame
+        has_flame = self._flames.styles.get_style(thrusters.flame_style_index[index]).has_flame
         air_velocity = trail_motion.get_air_velocity(self._environment, style)
-        return trail_motion.EmissionSettings(style, has_flame & (style.drift > 0), self._unit, air_velocity)
+        return trail_motion.EmissionSettings(
+            style, has_flame & (style.drift > 0), self._environment.unit, air_velocity
+        )
 
     def _move_with_air(self, dt: float) -> None:
         """Add `dt` seconds of wind and gravity to the position of every segment."""
@@ -230,7 +245,7 @@ class TrailSystem:
 
     def _apply_settings(self, rows: Rows, unit: float) -> None:
         """Copy the thrusters' settings, and restart the ribbons of engines that started or stopped."""
-        self.settings_dirty = False
+        self._appearance_version = self._flames.appearance_version
         for active, index, ops in self._active.iter_batches(rows):
             copy_thruster_settings(active, self._thrusters.get_view(ops), index, unit, ops)
             is_visible = active.color[index] >= _MIN_VISIBLE_COLOR
@@ -241,7 +256,7 @@ class TrailSystem:
     def _restart_at_nozzle(self, rows: Rows) -> None:
         self._store_visible_segments(rows)
         for active, index, ops in self._active.iter_batches(rows):
-            position = self._thrusters.get_view(ops).position[index] - self.world_shift
+            position = self._thrusters.get_view(ops).position[index] - self._environment.world_shift
             end_ribbon(active, index, position, self.clock, ops)
 
     def _resolve_interruptions(self, rows: Rows, previous_clock: float) -> None:
@@ -279,7 +294,7 @@ class TrailSystem:
             rows = range(len(rows))
         for active, index, ops in self._active.iter_batches(rows):
             thrusters = self._thrusters.get_view(ops)
-            position = thrusters.position[index] - self.world_shift
+            position = thrusters.position[index] - self._environment.world_shift
             has_exhaust = self._get_emission_settings(index, ops).has_exhaust
             trail_motion.update_sideslip_factor(
                 active, index, position, thrusters.exhaust_direction[index], has_exhaust, ops
