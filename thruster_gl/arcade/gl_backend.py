@@ -1,6 +1,7 @@
 """Connects the draw path to Arcade: its active context, its camera matrices and pyglet's GL functions."""
 
 import ctypes
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast
 
@@ -90,8 +91,13 @@ def get_backend() -> ArcadeBackend:
 
 
 def _load_function(name: str, result_type: ResultType) -> GLFunction:
-    """Return one of pyglet's GL functions, without the `glGetError` that pyglet calls after it."""
-    function = getattr(gl, name)
-    if not hasattr(function, "errcheck"):  # on Windows, a function newer than OpenGL 1.1 is a Python proxy
-        return cast(GLFunction, function)
+    """Return a GL function of the current context, without the `glGetError` that pyglet calls after it."""
+    if sys.platform == "win32":  # pyglet has only Python proxies for the functions newer than OpenGL 1.1
+        library = ctypes.WinDLL("opengl32")
+        library.wglGetProcAddress.restype = ctypes.c_ssize_t
+        function = library.wglGetProcAddress(name.encode())
+        if -1 <= function <= 3:  # the values by which drivers report failure, as for an OpenGL 1.1 function
+            function = getattr(library, name)
+    else:
+        function = getattr(gl, name)
     return opengl.wrap_function(ctypes.cast(function, ctypes.c_void_p).value or 0, result_type)

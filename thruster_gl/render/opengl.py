@@ -129,10 +129,6 @@ def wrap_function(address: int, result_type: ResultType) -> GLFunction:
 
     Like moderngl's calls, it keeps the GIL, since releasing that costs more than most GL calls do.
     """
-    if (
-        sys.platform == "win32" and sys.maxsize < 2**32
-    ):  # the one platform where GL has its own calling convention
-        return ctypes.WINFUNCTYPE(result_type)(address)
     return ctypes.PYFUNCTYPE(result_type)(address)
 
 
