@@ -4,8 +4,7 @@
 #include "shield_params.glsl"
 
 in vec4 hit_x, hit_y;  // for the newest hits first: a unit vector in local space, or zero for all directions
-in vec4 hit_age;       // in seconds, at `start_time`
-in float hit_count;
+in vec4 hit_age;       // at `start_time`, as a fraction of the duration
 
 out vec2 burst_position;  // in burst space
 
@@ -17,8 +16,7 @@ void main() {
     shield.pixels_per_radius = radius * get_pixels_per_unit(shield.center);
     shield.impact_x = hit_x * rotation.x - hit_y * rotation.y;
     shield.impact_y = hit_x * rotation.y + hit_y * rotation.x;
-    vec4 normalized_ages = get_normalized_age(style) + hit_age / style.seconds;
-    shield.normalized_ages = mix(vec4(1.0), normalized_ages, lessThan(vec4(0.0, 1.0, 2.0, 3.0), vec4(hit_count)));
+    shield.normalized_ages = get_normalized_age(style) + hit_age;
     shield.rotation = rotation;
     shield.ripple_strength = style.ripple;
     shield.cell_count = style.ripple_cells;

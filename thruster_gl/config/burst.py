@@ -130,12 +130,6 @@ class BurstStyle(Style, GradientMixin):
         return pack_spark_style(self, self.spark_shrink, self.spark_min_pixels)
 
     @cached_property
-    def max_extent(self) -> float:
-        """An upper bound on the reach of the burst's image, light and shock wave, in burst radii."""
-        outline_size = max(1.1, self.fireball_size, self.ring_size)
-        return max(1.5 * outline_size, self.flash_size, self.streak_reach, self.light_size)
-
-    @cached_property
     def spark_ranges(self) -> tuple[tuple[float, float], ...]:
         """The ranges of a new spark's speed, lifetime and radius."""
         return self.spark_speed, self.spark_life, self.spark_size

@@ -81,7 +81,7 @@ class BurstKind(EffectKind):
 
     @override
     def reset(self) -> None:
-        for table in (self._bursts, self._emitter, self.shields, self.spawner.queue):
+        for table in (self._bursts, self.shields, self.spawner.queue):
             table.resize(0)
         self.reclaim_storage()
 

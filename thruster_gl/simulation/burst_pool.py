@@ -7,7 +7,7 @@ import numpy as np
 from thruster_gl.config.burst import BurstStyle
 from thruster_gl.config.flame import NO_TINT
 from thruster_gl.config.registry import StyleRegistry
-from thruster_gl.core.datatypes import BoolArray, FloatArray, IntArray
+from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.table import Rows, Table, column, find_rows
 from thruster_gl.simulation.environment import Environment
@@ -141,15 +141,19 @@ class BurstPool(Table):
         weight[self.target_row[index] != NO_TARGET] = 0
         self.offset[index] += weight * displacement
 
-    def remove_ended_bursts(self, kept_rows: IntArray) -> BoolArray:
-        """Remove the ended rows except `kept_rows`, rebase the clock, and return a mask of the kept rows."""
+    def remove_ended_bursts(self) -> IntArray:
+        """Remove the bursts that have ended, and rebase the clock to 0.
+
+        Returns:
+            The new number of each former row, or -1 if it was removed. The index -1 gives -1 too.
+        """
         start_time = self.start_time[: self.row_count]
         start_time -= self.clock
-        is_kept: BoolArray = (
-            -start_time < self.styles.get_style(self.burst_style_index[: self.row_count]).seconds
-        )
-        is_kept[kept_rows] = True
-        self.compact_rows(is_kept.nonzero()[0])
+        duration = self.styles.get_field_column("seconds")[self.burst_style_index[: self.row_count]]
+        kept_rows = np.flatnonzero(-start_time < duration)
+        new_rows = np.full(self.row_count + 1, -1)
+        new_rows[kept_rows] = np.arange(len(kept_rows))
+        self.compact_rows(kept_rows)
         self.clock = 0.0
         self._following_rows = None
-        return is_kept
+        return new_rows

@@ -8,7 +8,7 @@ from thruster_gl.config.flame import NO_TINT
 from thruster_gl.core.array_ops import sample_uniform
 from thruster_gl.core.datatypes import IntArray
 from thruster_gl.core.ops import GRADIENT_STEPS
-from thruster_gl.core.table import ARRAY_OPS, Table, column
+from thruster_gl.core.table import ARRAY_OPS
 from thruster_gl.limits import MAX_SPARKS, MAX_SPARKS_PER_THRUSTER
 from thruster_gl.simulation.burst_pool import DEBRIS_SIZE_EXPONENT, BurstPool
 from thruster_gl.simulation.flames import ALPHA_MASK
@@ -18,19 +18,14 @@ from thruster_gl.simulation.targets import NO_TARGET
 _MAX_SPARK_MULTIPLIER = 10.0
 
 
-class BurstSparkEmitter(Table):
-    """Has one row per live spark whose parent burst moves.
+class BurstSparkEmitter:
+    """The `owner` of a spark is the row of its burst if that moves.
 
     Attributes:
         pending_rows: The bursts that have started and have not spawned their sparks yet, oldest first.
     """
 
-    spark_row = column(np.intp)
-    parent_row = column(np.intp)
-    drag = column(np.float32)
-
     def __init__(self, bursts: BurstPool, sparks: SparkPool, rng: np.random.Generator) -> None:
-        super().__init__()
         self.pending_rows: dict[int, None] = {}
         self._bursts = bursts
         self._sparks = sparks
@@ -52,17 +47,17 @@ class BurstSparkEmitter(Table):
     def apply_parent_motion(self, dt: float) -> None:
         """Add each burst's `step` to its sparks, and undo `dt` seconds of drag on the burst's velocity."""
         bursts, sparks = self._bursts, self._sparks
-        if self.row_count:
-            is_live = sparks.life[self.spark_row[: self.row_count]] > 0
-            if not is_live.all():
-                self.compact_rows(is_live.nonzero()[0])
-            spark_rows = self.spark_row[: self.row_count]
-            parent_rows = self.parent_row[: self.row_count]
-            sparks.offset[spark_rows] += bursts.step[parent_rows]
-            sparks.velocity[spark_rows] += bursts.velocity[parent_rows] * (
-                1 - self.drag[: self.row_count] ** dt
-            )
+        if len(rows := np.flatnonzero(sparks.owner[: sparks.row_count] != NO_OWNER)):
+            parent_rows = sparks.owner[rows]
+            drag = bursts.styles.get_style(bursts.burst_style_index[parent_rows]).spark_drag
+            sparks.offset[rows] += bursts.step[parent_rows]
+            sparks.velocity[rows] += bursts.velocity[parent_rows] * (1 - drag**dt)
         bursts.step[: bursts.row_count] = 0
+
+    def remap_owners(self, new_rows: IntArray) -> None:
+        """Replace each owner with its element of `new_rows`."""
+        owner = self._sparks.owner[: self._sparks.row_count]
+        owner[:] = new_rows[owner]
 
     def _spawn_sparks(self, burst_rows: IntArray) -> None:
         """Spawn one spark for each element of `burst_rows`."""
@@ -99,15 +94,7 @@ class BurstSparkEmitter(Table):
             color = ops.where(is_tinted, ops.brighten_color(ops.unpack_color(tint), 90 * samples[4]), color)
         sparks.color[new_rows] = ops.pack_color(color) | np.where(radius > 0, ALPHA_MASK, 0)
         sparks.packed_style[new_rows] = style.packed_spark_style
-        sparks.owner[new_rows] = NO_OWNER
+        is_moving = (bursts.velocity[burst_rows] != 0) | (bursts.target_row[burst_rows] != NO_TARGET)
+        sparks.owner[new_rows] = np.where(is_moving, burst_rows, NO_OWNER)
         sparks.set_drag(new_rows, style.spark_drag, len(new_rows))
         sparks.has_cover |= bursts.styles.get_field_max("cover") > 0
-
-        is_moving = (bursts.velocity[burst_rows] != 0) | (bursts.target_row[burst_rows] != NO_TARGET)
-        is_moving &= age < max_life
-        if count := int(np.count_nonzero(is_moving)):
-            index = slice(self.row_count, self.row_count + count)
-            self.resize(index.stop)
-            self.spark_row[index] = new_rows[is_moving]
-            self.parent_row[index] = burst_rows[is_moving]
-            self.drag[index] = np.broadcast_to(style.spark_drag, is_moving.shape)[is_moving]

@@ -9,7 +9,7 @@ from thruster_gl.config.burst import BurstStyle
 from thruster_gl.core.datatypes import HasPosition, IntArray
 from thruster_gl.core.table import Table, column, index_to_rows
 from thruster_gl.core.validation import make_limit_error
-from thruster_gl.limits import MAX_BURSTS, MAX_SPARKS, MAX_STYLES
+from thruster_gl.limits import MAX_BURSTS, MAX_SPARKS
 from thruster_gl.simulation.burst_pool import BurstArguments, BurstPool
 from thruster_gl.simulation.burst_sparks import BurstSparkEmitter
 from thruster_gl.simulation.shield_pool import ShieldPool
@@ -69,10 +69,15 @@ class BurstSpawner:
 
     def check_limits(self, count: int, style: BurstStyle) -> None:
         """Raise `ValueError` if `count` more bursts of `style` would exceed a limit."""
-        if self._get_limit_error(count, style):
-            self.remove_ended_bursts()
-            if error := self._get_limit_error(count, style):
-                raise error
+        self._pool.styles.check_limit(style, self.remove_ended_bursts)
+        if (
+            self._pool.row_count + self.queue.row_count + count > MAX_BURSTS
+            or self._spark_count + count * style.sparks > MAX_SPARKS
+        ):
+            if (total := len(self.remove_ended_bursts()) + count) > MAX_BURSTS:
+                raise make_limit_error("the number of bursts in this fleet", total, "MAX_BURSTS", MAX_BURSTS)
+            if (total := self._spark_count + count * style.sparks) > MAX_SPARKS:
+                raise make_limit_error("the number of burst sparks", total, "MAX_SPARKS", MAX_SPARKS)
 
     def add_bursts(
         self, count: int | None, source: Any, style: BurstStyle, arguments: BurstArguments, delay: Any
@@ -124,22 +129,22 @@ class BurstSpawner:
             queue.compact_rows(np.flatnonzero(~is_due))
             self._next_start_time = float(queue.start_time[: queue.row_count].min(initial=math.inf))
 
-    def remove_ended_bursts(self) -> None:
-        """Remove the bursts that have ended and have no sparks left to move, and rebase the clock to 0."""
+    def remove_ended_bursts(self) -> IntArray:
+        """Remove the bursts that have ended, rebase the clock, and return the others' style indices."""
         pool, queue = self._pool, self.queue
         self._emitter.emit_pending_sparks()
         self._launches.clear()
         queue.start_time[: queue.row_count] -= pool.clock
         self._next_start_time -= pool.clock
-        parent_rows = self._emitter.parent_row[: self._emitter.row_count]
-        is_kept = pool.remove_ended_bursts(parent_rows)
-        parent_rows[:] = is_kept.cumsum()[parent_rows] - 1
-        self._shields.keep_bursts(is_kept)
+        new_rows = pool.remove_ended_bursts()
+        self._emitter.remap_owners(new_rows)
+        self._shields.remap_bursts(new_rows)
         style_indices = np.append(
             pool.burst_style_index[: pool.row_count], queue.style_index[: queue.row_count]
         )
         self._spark_count = pool.styles.sum_field("sparks", style_indices)
         pool.styles.remove_unused_styles(style_indices)
+        return style_indices
 
     def _start_at_points(
         self, count: int | None, style_index: int | IntArray, arguments: BurstArguments, start_time: Any
@@ -182,17 +187,3 @@ class BurstSpawner:
         self._emitter.pending_rows[row] = None
         if style.ripple and shield_row is None:
             shields.add_shields(row)
-
-    def _get_limit_error(self, count: int, style: BurstStyle) -> ValueError | None:
-        styles = self._pool.styles
-        if (total := self._pool.row_count + self.queue.row_count + count) > MAX_BURSTS:
-            return make_limit_error("the number of bursts in this fleet", total, "MAX_BURSTS", MAX_BURSTS)
-        if (total := self._spark_count + count * style.sparks) > MAX_SPARKS:
-            return make_limit_error(
-                "the number of burst sparks in this fleet", total, "MAX_SPARKS", MAX_SPARKS
-            )
-        if (total := len(styles.styles) + 1) > MAX_STYLES and style not in styles:
-            return make_limit_error(
-                "the number of burst styles in this fleet", total, "MAX_STYLES", MAX_STYLES
-            )
-        return None

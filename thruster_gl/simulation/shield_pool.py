@@ -10,7 +10,7 @@ from typing import cast, override
 import numpy as np
 
 from thruster_gl.config.burst import BurstStyle
-from thruster_gl.core.datatypes import BoolArray
+from thruster_gl.core.datatypes import IntArray
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.table import Table, column
 from thruster_gl.simulation.burst_pool import BurstPool
@@ -41,8 +41,7 @@ class _ShieldTable(Table):
     # The inputs of shield.vert, for the newest hits first
     hit_x = column(_PER_HIT, "shield")  # the burst's `local_direction`
     hit_y = column(_PER_HIT, "shield")
-    hit_age = column(_PER_HIT, "shield")  # at the burst's `start_time`
-    hit_count = column(np.float32, "shield")
+    hit_age = column(_PER_HIT, "shield")  # at `start_time`, as a fraction of the duration
 
 
 class ShieldPool(_ShieldTable, EffectKind):
@@ -68,8 +67,7 @@ class ShieldPool(_ShieldTable, EffectKind):
             difference = max(
                 abs(bursts.radius[burst_row] - radius), abs(bursts.local_offset[burst_row] - local_offset)
             )
-            age, duration = self._get_age_and_duration(row, self._bursts.clock)
-            if difference <= tolerance and age < duration:
+            if difference <= tolerance and self._get_normalized_age(row, self._bursts.clock) < 1:
                 return row
         return None
 
@@ -79,23 +77,16 @@ class ShieldPool(_ShieldTable, EffectKind):
         It is not if a recent ripple came from the same direction, or if all ripples are recent. So a beam
         that hits in every frame gives evenly spaced ripples. The caller then restarts the shield's burst.
         """
-        elapsed, duration = self._get_age_and_duration(row, time)
-        count = int(self.hit_count[row])
-        hit_x, hit_y, hit_age = self.hit_x[row].tolist(), self.hit_y[row].tolist(), self.hit_age[row].tolist()
-        hit_age = [age + max(elapsed, 0.0) for age in hit_age]
-        recent = [
-            complex(hit_x[index], hit_y[index])
-            for index in range(count)
-            if hit_age[index] < duration / _MAX_HIT_COUNT
-        ]
-        if len(recent) == _MAX_HIT_COUNT or any(
-            abs(hit - local_direction) < _SAME_DIRECTION_TOLERANCE for hit in recent
-        ):
+        elapsed = max(self._get_normalized_age(row, time), 0.0)
+        columns = zip(
+            self.hit_x[row].tolist(), self.hit_y[row].tolist(), self.hit_age[row].tolist(), strict=True
+        )
+        hits = [(x, y, age + elapsed) for x, y, age in columns]
+        distances = [abs(complex(x, y) - local_direction) for x, y, age in hits if age < 1 / _MAX_HIT_COUNT]
+        if len(distances) == _MAX_HIT_COUNT or min(distances, default=math.inf) < _SAME_DIRECTION_TOLERANCE:
             return False
-        self.hit_x[row] = [local_direction.real, *hit_x[:-1]]
-        self.hit_y[row] = [local_direction.imag, *hit_y[:-1]]
-        self.hit_age[row] = [0.0, *hit_age[:-1]]
-        self.hit_count[row] = min(count + 1, _MAX_HIT_COUNT)
+        hits = [(local_direction.real, local_direction.imag, 0.0), *hits[:-1]]
+        self.hit_x[row], self.hit_y[row], self.hit_age[row] = zip(*hits, strict=True)
         return True
 
     def add_shields(self, burst_rows: int | BatchIndex) -> None:
@@ -109,8 +100,7 @@ class ShieldPool(_ShieldTable, EffectKind):
         shields.burst_row[index] = ops.get_row_numbers(burst_index)
         shields.hit_x[index, 0] = direction.real
         shields.hit_y[index, 0] = direction.imag
-        shields.hit_age[index, 0] = 0.0
-        shields.hit_count[index] = 1.0
+        self.hit_age[index] = (0, 1, 1, 1)  # the other ripples have ended
         if is_scalar:
             self._rows_by_target.setdefault(int(bursts.target_row[burst_index]), []).append(first_row)
 
@@ -141,17 +131,15 @@ class ShieldPool(_ShieldTable, EffectKind):
         styles = [style for style in self._bursts.styles.styles.values() if style.ripple]
         return {_SHIELD: get_blended_passes(OVERLAY_PASS, styles)}
 
-    def keep_bursts(self, is_kept: BoolArray) -> None:
-        """Remove the shields whose bursts have been removed. `is_kept` is a mask of the former burst rows."""
-        self.compact_rows(is_kept[self.burst_row[: self.row_count]].nonzero()[0])
-        burst_rows = self.burst_row[: self.row_count]
-        burst_rows[:] = is_kept.cumsum()[burst_rows] - 1
+    def remap_bursts(self, new_rows: IntArray) -> None:
+        """Apply the result of `BurstPool.remove_ended_bursts`."""
+        self.burst_row[: self.row_count] = new_rows[self.burst_row[: self.row_count]]
+        self.compact_rows(np.flatnonzero(self.burst_row[: self.row_count] >= 0))
         self._rows_by_target = {}
-        for row, target_row in enumerate(self._bursts.target_row[burst_rows].tolist()):
+        for row, target_row in enumerate(self._bursts.target_row[self.burst_row[: self.row_count]].tolist()):
             self._rows_by_target.setdefault(target_row, []).append(row)
 
-    def _get_age_and_duration(self, row: int, time: float) -> tuple[float, float]:
+    def _get_normalized_age(self, row: int, time: float) -> float:
         bursts, burst_row = self._bursts.scalar_view, self.scalar_view.burst_row[row]
-        return time - bursts.start_time[burst_row], self._bursts.styles.styles[
-            bursts.burst_style_index[burst_row]
-        ].seconds
+        duration = self._bursts.styles.styles[bursts.burst_style_index[burst_row]].seconds
+        return float(time - bursts.start_time[burst_row]) / duration
