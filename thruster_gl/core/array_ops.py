@@ -15,6 +15,7 @@ from thruster_gl.core.ops import GRADIENT_STEPS, BatchIndex, Colors, Floats
 
 sin = np.sin
 exp = np.exp
+power = np.power
 floor = np.floor
 isnan = np.isnan
 logical_not = np.logical_not
@@ -26,24 +27,16 @@ get_angle = np.angle
 _MAX_FLOAT32_ANGLE = 2000.0  # radians, at which the rounding error is 0.004 degrees
 
 
-# Searching the bytes is several times as fast as a numpy reduction, whose fixed cost dominates a frame.
-
-
 def any(condition: BoolArray) -> bool:
-    return 1 in condition.tobytes()
+    return bool(np.count_nonzero(condition))
 
 
 def all(condition: BoolArray) -> bool:
-    return 0 not in condition.tobytes()
+    return bool(np.count_nonzero(condition) == condition.size)
 
 
 def clip(value: FloatArray, lower: Floats, upper: Floats) -> FloatArray:
     return np.minimum(np.maximum(value, lower), upper)
-
-
-def power(base: Floats, exponent: FloatArray) -> FloatArray:
-    logarithm = math.log(base + 1e-300) if isinstance(base, float) else to_float32(np.log(base + 1e-300))
-    return np.exp(exponent * logarithm)  # four times as fast as `**`
 
 
 def to_float32(value: FloatArray) -> FloatArray:
@@ -162,9 +155,10 @@ def select_rows(index: BatchIndex, condition: BoolArray) -> IntArray:
 
 
 def select_batches(index: BatchIndex, condition: BoolArray) -> Sequence[BatchIndex]:
-    if all(condition):
+    rows = select_rows(index, condition)
+    if len(rows) == len(condition):
         return (index,)
-    return (select_rows(index, condition),) if any(condition) else ()
+    return (rows,) if len(rows) else ()
 
 
 def repeat_rows(index: BatchIndex, counts: IntArray) -> Sequence[tuple[BatchIndex, IntArray | int]]:
@@ -182,15 +176,8 @@ def to_index(rows: IntArray) -> BatchIndex:
     return rows
 
 
-def take_samples(samples: FloatArray, index: BatchIndex) -> FloatArray:
-    return samples[:, index]
-
-
 def sample_uniform(rng: np.random.Generator, row_count: int) -> FloatArray:
-    """Return five uniform samples from 0 to 1 per row, with shape (5, `row_count`)."""
-    # 16 bits are enough, and are three times as fast to generate as floats.
-    bits = rng.bit_generator.random_raw((row_count, 2)).view(np.uint16).T[:5]
-    return bits.astype(np.float32, order="C") * np.float32(1 / 65536)
+    return rng.random((row_count, 5), np.float32).T
 
 
 def scale_to_ranges(ranges: tuple[tuple[float, float], ...] | FloatArray, samples: FloatArray) -> FloatArray:

@@ -123,8 +123,8 @@ class MathOps(Protocol):
 
     # Random numbers
 
-    def take_samples(self, samples: FloatArray, index: BatchIndex, /) -> FloatArray:
-        """Return `samples[:, index]`."""
+    def sample_uniform(self, rng: np.random.Generator, row_count: int, /) -> FloatArray:
+        """Return five uniform samples from 0 to 1 per row, with shape (5, `row_count`)."""
 
     def scale_to_ranges(self, ranges: tuple[tuple[float, float], ...], samples: FloatArray, /) -> FloatArray:
         """Map each row of `samples` from the range 0 to 1 to its own (minimum, maximum) range."""

@@ -6,8 +6,10 @@ import operator
 import struct
 from collections.abc import Sequence
 
+import numpy as np
+
 from thruster_gl.core.array_ops import get_gradient_table, get_packed_gradient_table
-from thruster_gl.core.datatypes import RGB, FloatArray, IntArray
+from thruster_gl.core.datatypes import RGB, IntArray
 
 type Color = Sequence[float]
 
@@ -60,7 +62,8 @@ def sample_packed_gradient(stops: tuple[RGB, ...], step: int, brightness: float)
 
 
 def sample_gradient(stops: tuple[RGB, ...], step: int) -> Color:
-    return take_samples(get_gradient_table(stops), step)
+    color: list[float] = get_gradient_table(stops)[:, step].tolist()
+    return color
 
 
 def lerp_color(start: Color, end: Color, fraction: float) -> Color:
@@ -109,9 +112,9 @@ def to_index(rows: IntArray) -> int:
     return int(rows[0])
 
 
-def take_samples(samples: FloatArray, row: int) -> Sequence[float]:
-    values: list[float] = samples[:, row].tolist()
-    return values
+def sample_uniform(rng: np.random.Generator, row_count: int) -> Sequence[float]:
+    samples: list[float] = rng.random(5, np.float32).tolist()
+    return samples
 
 
 def scale_to_ranges(ranges: Sequence[tuple[float, float]], samples: Sequence[float]) -> Sequence[float]:

@@ -3,11 +3,9 @@
 import numpy as np
 
 from thruster_gl.config.flame import FlameStyle
-from thruster_gl.config.registry import StyleRegistry
-from thruster_gl.core.array_ops import enumerate_runs, sample_uniform
+from thruster_gl.core.array_ops import enumerate_runs
 from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
-from thruster_gl.core.table import ARRAY_OPS, Table, column
 from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import MAX_THROTTLE, ThrusterTable
 from thruster_gl.simulation.particle_pool import NO_OWNER, SparkPool
@@ -17,57 +15,6 @@ type _SpawnBatch = tuple[ThrusterTable, BatchIndex, IntArray | int, MathOps]
 
 _MAX_AGING_RATE = 1e12  # wall seconds per simulation second, so that float32 cannot overflow
 _REFERENCE_SPAWN_RATE = FlameStyle.spark_rate
-_MAX_BLOCK_SIZE = 8192
-
-
-class _SpawnSampler(Table):
-    """Random spawn parameters, sampled in blocks so that most updates only slice them.
-
-    Vectors are in the flame's local space, where x points from the base to the tip, at a spark scale of 1.
-    """
-
-    axial_fraction = column(np.float32)
-    lateral_offset = column(np.complex64)
-    velocity = column(np.complex64)
-    life = column(np.float32)
-    size = column(np.float32)
-
-    def __init__(self, styles: StyleRegistry[FlameStyle], rng: np.random.Generator) -> None:
-        super().__init__()
-        self._styles = styles
-        self._rng = rng
-        self._uniform_samples = sample_uniform(rng, 0)
-        self._next_row = 0
-        self._block_style: FlameStyle | None = None  # the style that all unused rows have been computed for
-
-    def take_samples(self, count: int, style: FlameStyle, ops: MathOps) -> tuple[_SpawnSampler, BatchIndex]:
-        """Return a view of this table, and the index of `count` unused samples for `style`."""
-        if self._next_row + count > self.row_count:
-            new_samples = sample_uniform(self._rng, max(count, min(256 + 32 * count, _MAX_BLOCK_SIZE)))
-            self._uniform_samples = np.hstack([self._uniform_samples[:, self._next_row :], new_samples])
-            self.resize(self._uniform_samples.shape[1])
-            self.shrink_capacity()
-            self._next_row = 0
-            self._block_style = None
-        first_row = self._next_row
-        self._next_row += count
-        table, index, _ = self.get_batch(slice(first_row, self._next_row) if ops is ARRAY_OPS else first_row)
-        if style is not self._block_style:
-            if len(self._styles.styles) == 1:
-                self._compute_samples(self, slice(first_row, self.row_count), style, ARRAY_OPS)
-                self._block_style = style
-            else:
-                self._compute_samples(table, index, style, ops)
-        return table, index
-
-    def _compute_samples(
-        self, table: _SpawnSampler, index: BatchIndex, style: FlameStyle, ops: MathOps
-    ) -> None:
-        samples = ops.scale_to_ranges(style.spark_ranges, ops.take_samples(self._uniform_samples, index))
-        axial_fraction, lateral_offset, lateral_speed, table.life[index], table.size[index] = samples
-        table.axial_fraction[index] = axial_fraction
-        table.lateral_offset[index] = ops.make_vector(0.0, lateral_offset * (1 - axial_fraction))
-        table.velocity[index] = ops.make_vector(style.spark_drift, lateral_speed)
 
 
 class SparkEmitter:
@@ -78,7 +25,7 @@ class SparkEmitter:
         self._thrusters = flames.thrusters
         self._styles = flames.styles
         self._sparks = sparks
-        self._sampler = _SpawnSampler(flames.styles, rng)
+        self._rng = rng
         self._spark_opacity_version = 0
         self._time_until_count = 0.0  # no thruster can exceed `max_sparks` sooner, so no sparks need counting
 
@@ -142,7 +89,8 @@ class SparkEmitter:
         pool = self._sparks
         count = ops.count_rows(index)
         style = self._styles.get_style(thrusters.flame_style_index[index])
-        samples, sample_index = self._sampler.take_samples(count, style, ops)
+        samples = ops.scale_to_ranges(style.spark_ranges, ops.sample_uniform(self._rng, count))
+        axial_fraction, lateral_offset, lateral_speed, life, size = samples
         age = ops.to_float32(
             (thrusters.spawn_accumulator[index] + younger_count) / thrusters.spawn_rate[index]
         )
@@ -151,17 +99,18 @@ class SparkEmitter:
         direction = thrusters.exhaust_direction[index]
         scaled_direction = direction * scale
         ship_velocity = ops.to_complex64(thrusters.velocity[index])
-        velocity = samples.velocity[sample_index] * scaled_direction + ship_velocity * style.spark_inherit
+        velocity = ops.make_vector(style.spark_drift, lateral_speed) * scaled_direction
+        velocity += ship_velocity * style.spark_inherit
 
         nozzle = (
             thrusters.position[index] - pool.world_shift if pool.world_shift else thrusters.position[index]
         )
         anchor, offset = ops.split_high_low(nozzle)
-        offset += direction * (samples.axial_fraction[sample_index] * thrusters.flame_length[index])
-        offset += samples.lateral_offset[sample_index] * scaled_direction
+        offset += direction * ops.make_vector(
+            axial_fraction * thrusters.flame_length[index], lateral_offset * (1 - axial_fraction) * scale
+        )
         offset += velocity * wall_age - ship_velocity * age
 
-        life = samples.life[sample_index]
         new_rows = ops.to_index(pool.allocate_sparks(count))
         sparks = pool.get_view(ops)
         sparks.anchor[new_rows] = anchor
@@ -169,7 +118,7 @@ class SparkEmitter:
         sparks.velocity[new_rows] = velocity * ops.power(style.spark_drag, wall_age)
         sparks.max_life[new_rows] = life
         sparks.life[new_rows] = life - wall_age
-        sparks.size[new_rows] = samples.size[sample_index] * scale
+        sparks.size[new_rows] = size * scale
         sparks.color[new_rows] = thrusters.spark_color[index]
         sparks.packed_style[new_rows] = style.packed_spark_style
         sparks.owner[new_rows] = thrusters.row_number[index]
