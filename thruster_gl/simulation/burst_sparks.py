@@ -96,5 +96,5 @@ class BurstSparkEmitter:
         sparks.packed_style[new_rows] = style.packed_spark_style
         is_moving = (bursts.velocity[burst_rows] != 0) | (bursts.target_row[burst_rows] != NO_TARGET)
         sparks.owner[new_rows] = np.where(is_moving, burst_rows, NO_OWNER)
-        sparks.set_drag(new_rows, style.spark_drag, len(new_rows))
+        sparks.drag[new_rows] = style.spark_drag
         sparks.has_cover |= bursts.styles.get_field_max("cover") > 0

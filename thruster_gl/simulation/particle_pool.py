@@ -69,7 +69,6 @@ class SparkPool(SparkTable, EffectKind):
 
     Attributes:
         emitters: The sources that `update` calls.
-        shared_drag: The drag of all sparks if they have the same, in which case `drag` is not maintained.
         has_cover: Whether any spark may occlude the background.
     """
 
@@ -87,15 +86,7 @@ class SparkPool(SparkTable, EffectKind):
         self.emitters: list[Emitter] = []
         self._environment = environment
         self._culler = Culler()
-        self.shared_drag: float | None = None
         self.has_cover = False
-
-    @override
-    def _create_views(self) -> None:
-        super()._create_views()
-        # Multiplying by a real number is several times as fast on the components as on complex numbers.
-        self.offset_components = self.offset.view(np.float32)
-        self.velocity_components = self.velocity.view(np.float32)
 
     @property
     def world_shift(self) -> complex:
@@ -109,16 +100,6 @@ class SparkPool(SparkTable, EffectKind):
     def allocate_sparks(self, count: int) -> IntArray:
         """Return `count` rows for new sparks, reusing those of dead sparks first."""
         return self.allocate_rows((self.life[: self.row_count] <= 0).nonzero()[0], count)
-
-    def set_drag(self, index: BatchIndex, drag: float | FloatArray, count: int) -> None:
-        """Set the drag of the `count` new sparks at `index`."""
-        if isinstance(drag, float) and (drag == self.shared_drag or count == self.row_count):
-            self.shared_drag = drag
-            return
-        if self.shared_drag is not None:
-            self.drag[:] = self.shared_drag
-            self.shared_drag = None
-        self.drag[index] = drag
 
     @override
     def update(self, dt: float, wall_dt: float) -> None:
@@ -167,19 +148,16 @@ class SparkPool(SparkTable, EffectKind):
         """Age and move every spark by `dt` seconds."""
         count = self.row_count
         life = self.life[:count]
-        offset = self.offset_components[: 2 * count]
-        velocity = self.velocity_components[: 2 * count]
+        offset = self.offset[:count]
+        velocity = self.velocity[:count]
         life -= dt
         offset += velocity * dt
-        if self.shared_drag is None:
-            self.velocity[:count] *= self.drag[:count] ** dt
-        else:
-            velocity *= self.shared_drag**dt
+        velocity *= self.drag[:count] ** dt
         gravity = self._environment.gravity
         wind_velocity = self._environment.wind_velocity
         if gravity or wind_velocity:
-            self.offset[:count] += (wind_velocity + gravity * dt / 2) * dt
-            self.velocity[:count] += gravity * dt
+            offset += (wind_velocity + gravity * dt / 2) * dt
+            velocity += gravity * dt
 
     @override
     def reclaim_storage(self) -> None:

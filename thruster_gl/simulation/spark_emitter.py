@@ -122,7 +122,7 @@ class SparkEmitter:
         sparks.color[new_rows] = thrusters.spark_color[index]
         sparks.packed_style[new_rows] = style.packed_spark_style
         sparks.owner[new_rows] = thrusters.row_number[index]
-        pool.set_drag(new_rows, style.spark_drag, count)
+        sparks.drag[new_rows] = style.spark_drag
         pool.has_cover |= self._styles.get_field_max("cover") > 0
 
     def _evict_sparks(self, batches: list[_SpawnBatch]) -> float:
