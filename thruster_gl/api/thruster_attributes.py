@@ -47,6 +47,10 @@ def _mark_heat_dirty(simulation: Simulation, rows: int | BatchIndex) -> None:
     simulation.flames.heat_dirty_rows.mark_rows(rows)
 
 
+def _mark_throttle_dirty(simulation: Simulation, rows: int | BatchIndex) -> None:
+    simulation.flames.throttle_dirty_rows.mark_rows(rows)
+
+
 class _DerivedSizeProperty(OptionalNumberProperty):
     """A size that reads as the value in effect, which is in the column `effective_<name>`."""
 
@@ -172,11 +176,12 @@ class ThrusterAttributes(Handle):
     color = ColorProperty[ColorLike | None, RGB | None](
         "A team color that replaces the outer color at every heat, or None."
     )
-    thrusting = BoolProperty("Whether the engine is on.", True)
+    thrusting = BoolProperty("Whether the engine is on.", True, on_write=_mark_throttle_dirty)
     throttle = _ThrottleProperty(
         "Multiplies the length and the spark rate. It is clamped to 0 to 2, and 0 turns the engine off.",
         1.0,
         *_ANY_FINITE,
+        on_write=_mark_throttle_dirty,
     )
     phase = OptionalNumberProperty(
         "The time offset of the flicker, in seconds. None selects one from the fleet's seed.",

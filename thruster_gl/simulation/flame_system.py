@@ -1,11 +1,11 @@
 """The flames as an effect kind: recomputes the thrusters that were written to, and declares their shaders."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import override
 
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.registry import StyleRegistry
-from thruster_gl.core.datatypes import BoolArray, FloatArray, IntArray
+from thruster_gl.core.datatypes import BoolArray, IntArray
 from thruster_gl.core.ops import BatchIndex, MathOps
 from thruster_gl.core.row_allocator import RowAllocator
 from thruster_gl.core.table import DirtySet, Rows
@@ -40,6 +40,7 @@ class FlameSystem(EffectKind):
     Attributes:
         dirty_rows: The rows in which any attribute may have changed.
         heat_dirty_rows: The rows in which only the heat may have changed.
+        throttle_dirty_rows: The rows in which only `throttle` or `thrusting` may have changed.
         appearance_version: Increases whenever any flame's size, color, throttle or opacity may have changed.
         spark_opacity_version: Increases whenever the opacity of any thruster's sparks has changed.
     """
@@ -54,6 +55,7 @@ class FlameSystem(EffectKind):
         self.styles = StyleRegistry[FlameStyle]()
         self.dirty_rows = DirtySet()
         self.heat_dirty_rows = DirtySet()
+        self.throttle_dirty_rows = DirtySet()
         self.appearance_version = 0
         self.spark_opacity_version = 0
         self._environment = environment
@@ -64,28 +66,26 @@ class FlameSystem(EffectKind):
     @override
     def update(self, dt: float, wall_dt: float) -> None:
         rows = self.allocator.get_rows_to_process()
-        if self.dirty_rows or self._spooling_rows:
-            self._update_dirty_rows(rows, dt)
-            self._started_generation = self.allocator.last_generation
-            self.appearance_version += 1
+        if self.dirty_rows:
+            self._update_settings(rows)
         if self.heat_dirty_rows:
-            self._update_heat_dirty_rows(rows)
+            self._update_heat(rows)
+        if self.throttle_dirty_rows or self._spooling_rows:
+            self.throttle_dirty_rows |= self._spooling_rows
+            self._spooling_rows.clear()
+            self._update_throttle(rows, dt)
+            self._started_generation = self.allocator.last_generation
         self._update_flicker(rows)
 
     @override
     def flush(self) -> None:
         if self.dirty_rows:
-            self._spooling_rows |= self.dirty_rows
-            rows = self.dirty_rows.pop_rows(self.allocator.get_rows_to_process())
-            for thrusters, index, ops in self.thrusters.iter_batches(rows):
-                style = self.styles.get_style(thrusters.flame_style_index[index])
-                throttle = flames.get_spooled_throttle(
-                    thrusters, index, 0.0, self._started_generation, style, ops
-                )
-                self._update_appearance(thrusters, index, throttle, style, ops)
-            self._update_flicker(rows)
+            self._update_settings(self.allocator.get_rows_to_process())
         if self.heat_dirty_rows:
-            self._update_flicker(self._update_heat_dirty_rows(self.allocator.get_rows_to_process()))
+            self._update_flicker(self._update_heat(self.allocator.get_rows_to_process()))
+        if self.throttle_dirty_rows:
+            self._spooling_rows |= self.throttle_dirty_rows
+            self._update_flicker(self._update_throttle(self.allocator.get_rows_to_process(), None))
 
     def find_style_indices(self, excluded_rows: int | BatchIndex) -> IntArray:
         """Return the style index of each thruster that is not in `excluded_rows`."""
@@ -139,47 +139,48 @@ class FlameSystem(EffectKind):
         return shaders | {_LIGHT: _LIGHT.blend_passes, _HAZE: _HAZE.blend_passes}
 
     def _find_visible(self, index: BatchIndex, view: ViewBounds) -> BoolArray:
-        extent = self.thrusters.extent[index]
+        thrusters = self.thrusters
+        get_max = self.styles.get_field_max
+        reach = get_max("max_length_factor")
         if view.includes_light:
-            get_max = self.styles.get_field_max
-            extent = extent * max(0.8 + get_max("light_size"), 2 * get_max("max_cone_length"))
-        is_visible: BoolArray = abs(self.thrusters.nozzle_position[index]) - extent < view.radius
-        return is_visible
+            reach = max(reach, 0.8 + get_max("light_size"), 2 * get_max("max_cone_length"))
+        length = thrusters.flame_length[index]
+        extent = length * reach + thrusters.half_width[index] * (4 * get_max("max_cone_width"))
+        is_near: BoolArray = abs(thrusters.nozzle_position[index]) - extent < view.radius
+        return is_near & (length > 0) & (thrusters.alpha_bits[index] > 0)
 
-    def _update_dirty_rows(self, all_rows: Rows, dt: float) -> None:
-        self.dirty_rows |= self._spooling_rows
-        self._spooling_rows.clear()
-        for thrusters, index, ops in self.thrusters.iter_batches(self.dirty_rows.pop_rows(all_rows)):
-            style = self.styles.get_style(thrusters.flame_style_index[index])
-            throttle: FloatArray = thrusters.current_throttle[index]
+    def _iter_batches(self, rows: Rows) -> Iterator[tuple[ThrusterTable, BatchIndex, FlameStyle, MathOps]]:
+        for thrusters, index, ops in self.thrusters.iter_batches(rows):
+            yield thrusters, index, self.styles.get_style(thrusters.flame_style_index[index]), ops
+
+    def _update_settings(self, all_rows: Rows) -> None:
+        self.heat_dirty_rows |= self.dirty_rows
+        self.throttle_dirty_rows |= self.dirty_rows
+        for thrusters, index, style, ops in self._iter_batches(self.dirty_rows.pop_rows(all_rows)):
+            flames.update_settings(thrusters, index, self._environment.unit, style, ops)
+
+    def _update_heat(self, all_rows: Rows) -> Rows:
+        rows = self.heat_dirty_rows.pop_rows(all_rows)
+        for batch in self._iter_batches(rows):
+            flames.update_heat_appearance(*batch)
+        self.appearance_version += 1
+        return rows
+
+    def _update_throttle(self, all_rows: Rows, dt: float | None) -> Rows:
+        """Spool the dirty throttles for `dt` seconds. With None, show a write without storing its result."""
+        rows = self.throttle_dirty_rows.pop_rows(all_rows)
+        for thrusters, index, style, ops in self._iter_batches(rows):
             target = flames.get_target_throttle(thrusters, index)
-            if ops.any(throttle != target):
-                throttle = flames.get_spooled_throttle(
-                    thrusters, index, dt, self._started_generation, style, ops
-                )
+            throttle = flames.get_spooled_throttle(thrusters, index, target, dt or 0.0, ops)
+            if self._started_generation != self.allocator.last_generation:
+                # An engine that is turned off before its first update does not spool down.
+                is_new = thrusters.generation[index] > self._started_generation
+                throttle = ops.where(is_new, ops.minimum(throttle, target), throttle)
+            if dt is not None:
                 thrusters.current_throttle[index] = throttle
                 self._spooling_rows.mark_rows(ops.select_rows(index, throttle != target))
-            self._update_appearance(thrusters, index, throttle, style, ops)
-
-    def _update_appearance(
-        self,
-        thrusters: ThrusterTable,
-        index: BatchIndex,
-        throttle: FloatArray,
-        style: FlameStyle,
-        ops: MathOps,
-    ) -> None:
-        if flames.update_base_appearance(thrusters, index, throttle, self._environment.unit, style, ops):
-            self.spark_opacity_version += 1
-        flames.update_heat_response(thrusters, index, style, ops)
-        flames.update_heat_appearance(thrusters, index, style, ops)
-
-    def _update_heat_dirty_rows(self, all_rows: Rows) -> Rows:
-        rows = self.heat_dirty_rows.pop_rows(all_rows)
-        for thrusters, index, ops in self.thrusters.iter_batches(rows):
-            flames.update_heat_appearance(
-                thrusters, index, self.styles.get_style(thrusters.flame_style_index[index]), ops
-            )
+            if flames.update_throttle_appearance(thrusters, index, throttle, style, ops):
+                self.spark_opacity_version += 1
         self.appearance_version += 1
         return rows
 

@@ -5,7 +5,6 @@ docs/flame.md gives the formulas. `core/ops.py` explains the `index` and `ops` a
 
 import math
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 
@@ -25,9 +24,8 @@ AUTO_VISIBILITY = -1
 """The stored value of `visible = None`."""
 ALPHA_MASK = 0xFF000000
 RGB_MASK = 0x00FFFFFF
-EMPTY_EXTENT = -math.inf
-"""The culling radius of a flame that draws nothing. It is outside every view."""
 
+_INSTANT_RATE = 1e20  # per second
 _MIN_LENGTH_RATIO = 1e-9  # of `length` to `shield_radius`; below it, a style has no flame to scale
 
 
@@ -68,29 +66,32 @@ class ThrusterTable(GenerationalTable, VelocityEstimatorTable):
     current_throttle = column(np.float64)  # follows `throttle` at the style's spool rates
     spawn_accumulator = column(np.float64)
 
-    # Computed by `update_base_appearance`
+    # Computed by `update_settings`
     effective_shield_radius = column(np.float64)
     effective_length = column(np.float64)
-    base_length = column(np.float64)  # at a heat factor of 1
     cold_half_width = column(np.float64)
-    max_half_width = column(np.float64)
-    extent = column(np.float32)  # the culling radius
-    spawn_rate = column(np.float64)
     spark_scale = column(np.float32)
     alpha_bits = column(np.uint32)
-    spark_alpha_bits = column(np.uint32)
-
-    # Computed by `update_heat_response`
     ideal_fraction = column(np.float64)
     warmup_slope = column(np.float64)
     overheat_slope = column(np.float64)
     tint = column(np.int32)
     cold_tint_weight = column(np.float64)
     tint_slope = column(np.float64)
+    spool_up_rate = column(np.float64)  # per second
+    spool_down_rate = column(np.float64)
 
     # Computed by `update_heat_appearance`
-    steady_length = column(np.float32)  # without flicker
+    full_length = column(np.float32)  # at throttle 1
+    full_half_width = column(np.float32)
     spark_color = column(np.uint32)
+
+    # Computed by `update_throttle_appearance`
+    length_scale = column(np.float32)
+    width_scale = column(np.float32)
+    steady_length = column(np.float32)  # without flicker
+    spawn_rate = column(np.float64)
+    spark_alpha_bits = column(np.uint32)
 
     # Computed by `set_wave_phases`
     flicker_phase = column(np.float32)
@@ -119,57 +120,35 @@ def get_target_throttle(thrusters: ThrusterTable, index: BatchIndex) -> FloatArr
 
 
 def get_spooled_throttle(
-    thrusters: ThrusterTable,
-    index: BatchIndex,
-    dt: float,
-    started_generation: int,
-    style: FlameStyle,
-    ops: MathOps,
+    thrusters: ThrusterTable, index: BatchIndex, target: FloatArray, dt: float, ops: MathOps
 ) -> FloatArray:
-    """Return `current_throttle` after `dt` seconds.
-
-    A spool time of 0 reaches the target even if `dt` is 0. An inactive thruster stops without spooling down,
-    and so does one that is turned off before its first update: one whose generation is above
-    `started_generation`.
-    """
-    target = get_target_throttle(thrusters, index)
+    """Return `current_throttle` after `dt` seconds. An inactive thruster stops without spooling down."""
     throttle: FloatArray = thrusters.current_throttle[index]
-    throttle = ops.where(
-        thrusters.generation[index] > started_generation, ops.minimum(throttle, target), throttle
-    )
-    max_rise = dt / (style.spool_up + EPSILON) + MAX_THROTTLE * (style.spool_up == 0)
-    max_fall = dt / (style.spool_down + EPSILON) + MAX_THROTTLE * (style.spool_down == 0)
-    spooled = ops.clip(target, throttle - max_fall, throttle + max_rise)
-    return spooled * thrusters.is_active[index]
+    up_rate = thrusters.spool_up_rate[index]
+    down_rate = thrusters.spool_down_rate[index]
+    # A spool time of 0 reaches the target even if no time passes.
+    max_rise = up_rate * dt if dt else (up_rate > _INSTANT_RATE) * MAX_THROTTLE
+    max_fall = down_rate * dt if dt else (down_rate > _INSTANT_RATE) * MAX_THROTTLE
+    return ops.clip(target, throttle - max_fall, throttle + max_rise) * thrusters.is_active[index]
 
 
 def deactivate_thrusters(thrusters: ThrusterTable, index: BatchIndex) -> None:
     """Stop removed thrusters from drawing and spawning, because their rows may never be updated again."""
     thrusters.is_active[index] = False
-    thrusters.extent[index] = EMPTY_EXTENT
-    thrusters.base_length[index] = 0.0
+    thrusters.length_scale[index] = 0.0
     thrusters.steady_length[index] = 0.0
     thrusters.flame_length[index] = 0.0
     thrusters.spawn_rate[index] = 0.0
     thrusters.spark_alpha_bits[index] *= thrusters.sparks_linger[index]
 
 
-# Size and color
+# Size and color. Games write the heat and the throttle most often, so each has a kernel of its own.
 
 
-def update_base_appearance(
-    thrusters: ThrusterTable,
-    index: BatchIndex,
-    throttle: FloatArray,
-    unit: float,
-    style: FlameStyle,
-    ops: MathOps,
-) -> bool:
-    """Compute the values that do not depend on heat, for flames that burn at the spooled `throttle`.
-
-    Returns:
-        Whether the opacity of any thruster's sparks has changed.
-    """
+def update_settings(
+    thrusters: ThrusterTable, index: BatchIndex, unit: float, style: FlameStyle, ops: MathOps
+) -> None:
+    """Compute the values that depend on neither the heat nor the throttle."""
     radius = thrusters.radius[index]
     given_shield_radius = thrusters.shield_radius[index]
     default_shield_radius = ops.maximum(
@@ -181,43 +160,19 @@ def update_base_appearance(
     has_no_length = ops.isnan(given_length) | (length_ratio < _MIN_LENGTH_RATIO)
     shield_radius = ops.where(has_no_length, shield_radius, given_length / (length_ratio + EPSILON))
     thrusters.effective_length[index] = ops.where(has_no_length, shield_radius * length_ratio, given_length)
-    length_scale = ops.maximum(throttle, style.idle) * thrusters.is_active[index]
-    width_scale = 1 - style.flare + style.flare * length_scale
-    base_length = shield_radius * length_scale
-    cold_half_width = style.width * shield_radius * width_scale
-    max_half_width = ops.minimum(radius * width_scale, cold_half_width * (1 + style.swell))
     thrusters.effective_shield_radius[index] = shield_radius
-    thrusters.base_length[index] = base_length
-    thrusters.cold_half_width[index] = cold_half_width
-    thrusters.max_half_width[index] = max_half_width
-
-    # The extent is used only for culling, so it can be conservative.
-    alpha_bits = thrusters.opacity[index] << 24
-    max_length = base_length * length_ratio
-    extent = max_length * style.max_length_factor + max_half_width * (4 * style.max_cone_width)
-    thrusters.extent[index] = ops.where(max_length * alpha_bits > 0, extent, EMPTY_EXTENT)
-
-    thrusters.spawn_rate[index] = throttle * style.spawn_rate
+    thrusters.cold_half_width[index] = style.width * shield_radius
     thrusters.spark_scale[index] = radius * style.spark_scale_per_radius + unit * style.spark_scale_per_unit
-    spark_alpha_bits = alpha_bits * ((throttle > 0) | thrusters.sparks_linger[index])
-    has_spark_opacity_changed = ops.any(spark_alpha_bits != thrusters.spark_alpha_bits[index])
-    thrusters.alpha_bits[index] = alpha_bits
-    thrusters.spark_alpha_bits[index] = spark_alpha_bits
-    return has_spark_opacity_changed
+    thrusters.alpha_bits[index] = thrusters.opacity[index] << 24
+    thrusters.spool_up_rate[index] = 1 / (style.spool_up + EPSILON)
+    thrusters.spool_down_rate[index] = 1 / (style.spool_down + EPSILON)
 
-
-def update_heat_response(
-    thrusters: ThrusterTable, index: BatchIndex, style: FlameStyle, ops: MathOps
-) -> None:
-    """Compute how heat affects the color, from `ideal_heat`, `rarity` and `color`.
-
-    The weight of a rarity tint falls to 0 at the style's `tint_heat`. A team color has weight 1 at every
-    heat.
-    """
     ideal_fraction = ops.clip(thrusters.ideal_heat[index] / 100, 0.1, 1.0)
     thrusters.ideal_fraction[index] = ideal_fraction
     thrusters.warmup_slope[index] = 1 / ideal_fraction
     thrusters.overheat_slope[index] = 1 / ops.maximum(1 - ideal_fraction, EPSILON)
+
+    # The weight of a rarity tint falls to 0 at `tint_heat`. A team color has weight 1 at every heat.
     rarity_tint = ops.where(
         thrusters.rarity[index] == NO_TINT, style.packed_common_tint, thrusters.rarity[index]
     )
@@ -227,10 +182,30 @@ def update_heat_response(
     thrusters.tint_slope[index] = ops.where(has_team_color, 0.0, 100 / (style.tint_heat + EPSILON))
 
 
+def update_throttle_appearance(
+    thrusters: ThrusterTable, index: BatchIndex, throttle: FloatArray, style: FlameStyle, ops: MathOps
+) -> bool:
+    """Scale the flames and their spark rate to the spooled `throttle`.
+
+    Returns:
+        Whether the opacity of any thruster's sparks has changed.
+    """
+    length_scale = ops.maximum(throttle, style.idle) * thrusters.is_active[index]
+    thrusters.length_scale[index] = length_scale
+    thrusters.width_scale[index] = 1 + style.flare * (length_scale - 1)
+    _apply_scales(thrusters, index)
+    thrusters.spawn_rate[index] = throttle * style.spawn_rate
+    alpha_bits = thrusters.alpha_bits[index] * ((throttle > 0) | thrusters.sparks_linger[index])
+    if has_changed := ops.any(alpha_bits != thrusters.spark_alpha_bits[index]):
+        thrusters.spark_alpha_bits[index] = alpha_bits
+        thrusters.spark_color[index] = thrusters.spark_color[index] & RGB_MASK | alpha_bits
+    return has_changed
+
+
 def update_heat_appearance(
     thrusters: ThrusterTable, index: BatchIndex, style: FlameStyle, ops: MathOps
 ) -> None:
-    """Compute the length, width and colors from the heat. Games often write nothing but the heat."""
+    """Compute the length, width and colors from the heat."""
     heat = ops.clip(thrusters.heat[index] * 0.01, 0.0, 1.0)
     below_ideal = ops.minimum(heat, thrusters.ideal_fraction[index])
     warmup = below_ideal * thrusters.warmup_slope[index]  # from 0 when cold to 1 at the ideal heat
@@ -238,8 +213,9 @@ def update_heat_appearance(
 
     length_factor = ops.maximum(style.reach + style.overshoot * warmup - style.choke * overheat, 0.0)
     half_width = thrusters.cold_half_width[index] * (1 + style.swell * heat * heat)
-    thrusters.steady_length[index] = thrusters.base_length[index] * length_factor
-    thrusters.half_width[index] = ops.minimum(half_width, thrusters.max_half_width[index])
+    thrusters.full_length[index] = thrusters.effective_shield_radius[index] * length_factor
+    thrusters.full_half_width[index] = ops.minimum(half_width, thrusters.radius[index])
+    _apply_scales(thrusters, index)
 
     step = ops.truncate((warmup + overheat) * (GRADIENT_STEPS / 2) + 0.5)
     thrusters.core_color[index] = ops.sample_packed_gradient(style.core_colors, step, 0.0)
@@ -258,19 +234,19 @@ def update_heat_appearance(
     thrusters.spark_color[index] = spark_color | thrusters.spark_alpha_bits[index]
 
 
+def _apply_scales(thrusters: ThrusterTable, index: BatchIndex) -> None:
+    thrusters.steady_length[index] = thrusters.full_length[index] * thrusters.length_scale[index]
+    thrusters.half_width[index] = thrusters.full_half_width[index] * thrusters.width_scale[index]
+
+
 def get_flame_bounds(
     radius: float, shield_radius: float, throttle: float, style: FlameStyle
 ) -> tuple[float, float, float]:
     """Return how far a flame extends at any heat: ahead of the nozzle, behind it, and to each side."""
-    thrusters, index, ops = ThrusterTable().get_batch(0)
-    thrusters.radius[index] = radius
-    thrusters.shield_radius[index] = shield_radius
-    thrusters.length[index] = math.nan
-    thrusters.is_active[index] = True
-    update_base_appearance(thrusters, index, cast("FloatArray", throttle), 1.0, style, ops)
     max_flicker = 1 + style.flicker_amount + style.shimmer_amount
-    length = float(thrusters.base_length[0]) * (style.reach + style.overshoot) * max_flicker
-    side = float(thrusters.max_half_width[0]) * style.max_cone_width
+    length = shield_radius * throttle * (style.reach + style.overshoot) * max_flicker
+    half_width = min(radius, shield_radius * style.width * (1 + style.swell))
+    side = half_width * (1 + style.flare * (throttle - 1)) * style.max_cone_width
     return side * style.rounded_base, length * style.max_cone_length, side
 
 
