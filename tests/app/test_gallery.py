@@ -46,9 +46,9 @@ def capture_effects(capture_pixels, overrides, seconds):
 def get_cells(extra_kinds=()):
     """Return the world area of each entry by kind, with one extra entry for each of `extra_kinds`."""
     counts = {cls.kind: len(cls.presets) + (cls.kind in extra_kinds) for cls in STYLE_CLASSES}
-    cells = {"flame": gallery.split_rows(gallery.FLAME_AREA, counts.pop("flame"))}
-    for kind, row in zip(counts, gallery.split_rows(gallery.EFFECT_AREA, len(counts)), strict=True):
-        cells[kind] = gallery.split_columns(row, counts[kind])
+    cells = {"flame": gallery.split_area(gallery.FLAME_AREA, 1, counts.pop("flame"))}
+    for kind, row in zip(counts, gallery.split_area(gallery.EFFECT_AREA, 1, len(counts)), strict=True):
+        cells[kind] = gallery.split_area(row, counts[kind])
     return cells
 
 

@@ -1,14 +1,15 @@
 """Renders a preview to a still image or a seamless loop, for `thruster-gl render`."""
 
 import itertools
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
 
 from thruster_gl import Camera, Fleet
 from thruster_gl.app import framing
+from thruster_gl.app.atomic_write import write_atomically
 from thruster_gl.app.export import MAX_FPS_BY_SUFFIX, write_frames
 from thruster_gl.app.framing import Timeline
 from thruster_gl.app.preview import PreviewSpec
@@ -25,8 +26,9 @@ def write_still(path: Path, spec: PreviewSpec, size: tuple[int, int], background
     """Write the frame of `spec` that has the most detail to a PNG file. No `background` is transparent."""
     sample = max(framing.sample_lifetime(spec, size), key=lambda sample: sample.score)
     camera = framing.fit_camera(spec, [sample.extent], size)
-    with closing(render_frames(spec, Timeline(1, 0, sample.time), camera, size, background)) as frames:
-        write_frames(path, frames, 1, _DEFAULT_FPS)
+    (frame,) = render_frames(spec, Timeline(1, 0, sample.time), camera, size, background)
+    with write_atomically(path) as file:
+        frame.save(file, "png")
 
 
 def write_animation(
@@ -47,16 +49,16 @@ def write_animation(
         frame_count = round(validate_number("--length", duration, 2 / fps, MAX_ANIMATION_SECONDS) * fps)
     _validate_animation_size(size, frame_count)
 
-    period = frame_count / fps / max(frame_count // default_frame_count, 1)
-    timeline = Timeline(frame_count, 1 / fps, 0.5 / fps, is_loop=True, period=period)
     camera = framing.fit_camera(spec, [sample.extent for sample in framing.sample_lifetime(spec, size)], size)
-    with closing(render_frames(spec, timeline, camera, size, background)) as frames:
-        write_frames(path, frames, frame_count, fps)
+    period = frame_count / fps / max(frame_count // default_frame_count, 1)
+    spec = replace(spec, repeat_delay=period - spec.duration)
+    timeline = Timeline(frame_count, 1 / fps, 0.5 / fps, is_loop=True)
+    write_frames(path, render_frames(spec, timeline, camera, size, background), frame_count, fps)
 
 
 def render_frames(
     spec: PreviewSpec, timeline: Timeline, camera: Camera, size: tuple[int, int], background: RGB | None
-) -> Generator[Image.Image]:
+) -> Iterator[Image.Image]:
     """Yield the frames of `timeline`: RGB over `background`, or RGBA with straight alpha if that is None."""
     with Offscreen(size, background or (0, 0, 0, 0)) as offscreen:
 

@@ -1,7 +1,4 @@
-"""Argument parsing and error reporting for `thruster-gl`.
-
-Each command imports its implementation when it runs, so that `--help` works without OpenGL.
-"""
+"""Argument parsing and error reporting for `thruster-gl`. Its imports need no OpenGL."""
 
 import argparse
 import re
@@ -14,21 +11,19 @@ from typing import NoReturn, cast
 from PIL import ImageColor
 
 from thruster_gl import BurstStyle, FlameStyle, TrailStyle, __version__, styles
+from thruster_gl.app.animation import write_animation, write_still
+from thruster_gl.app.demo import launch_demo
 from thruster_gl.app.effect_previews import PREVIEW_CLASSES, create_preview
 from thruster_gl.app.export import ANIMATION_SUFFIXES, PNG_SUFFIX, validate_output_path
 from thruster_gl.app.file_watcher import StyleWatcher
 from thruster_gl.app.preview import MAX_SPEED, PreviewSpec
+from thruster_gl.app.sprite_sheet import get_metadata_path, write_sprite_sheet
+from thruster_gl.app.studio import launch_studio
 from thruster_gl.config.base import Style, detect_style_class
 from thruster_gl.config.flame import RARITY_TINTS
 from thruster_gl.config.toml_file import read_toml
 from thruster_gl.core.datatypes import RGB
-from thruster_gl.core.validation import (
-    format_suggestion,
-    make_value_error,
-    validate_choice,
-    validate_color,
-    validate_number,
-)
+from thruster_gl.core.validation import format_suggestion, make_value_error, validate_choice, validate_number
 
 _DEFAULT_IMAGE_SIZE = (640, 360)
 _DEFAULT_BACKGROUND = (0, 0, 0)
@@ -49,8 +44,6 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _run_demo(args: argparse.Namespace) -> None:
-    from thruster_gl.app.demo import launch_demo
-
     style_arguments = _get_style_arguments(args)
     if (argument := style_arguments.pop(FlameStyle, None)) is not None:
         style_arguments[_detect_style_class(argument, excluded_classes=style_arguments)] = argument
@@ -63,16 +56,7 @@ def _run_demo(args: argparse.Namespace) -> None:
     launch_demo(sources, args.record)
 
 
-def _run_studio(args: argparse.Namespace) -> None:
-    from thruster_gl.app.studio import launch_studio
-
-    launch_studio(args.file)
-
-
 def _run_render(args: argparse.Namespace) -> None:
-    from thruster_gl.app.animation import write_animation, write_still
-    from thruster_gl.app.sprite_sheet import get_metadata_path, write_sprite_sheet
-
     path = args.output_path
     is_png = validate_output_path(path, (PNG_SUFFIX, *ANIMATION_SUFFIXES)) == PNG_SUFFIX
     _validate_output_options(args, is_png)
@@ -94,17 +78,12 @@ def _run_render(args: argparse.Namespace) -> None:
 
 def _validate_output_options(args: argparse.Namespace, is_png: bool) -> None:
     """Raise `ValueError` for an option that does not apply to the kind of output."""
-    if args.sprite_sheet:
-        if not is_png:
-            raise ValueError(f"--sprite-sheet requires a .png file, got {args.output_path.name}")
-        return
-    if args.frame_count is not None:
+    if args.sprite_sheet and not is_png:
+        raise ValueError(f"--sprite-sheet requires a .png file, got {args.output_path.name}")
+    if args.frame_count is not None and not args.sprite_sheet:
         raise ValueError("--frame-count requires --sprite-sheet; for a .gif or .webp, use --length and --fps")
-    for option, value in (("--length", args.length), ("--fps", args.fps)):
-        if is_png and value is not None:
-            raise ValueError(
-                f"{option} does not apply to a still .png: add --sprite-sheet, or write a .gif or .webp file"
-            )
+    if is_png and not args.sprite_sheet and (args.length, args.fps) != (None, None):
+        raise ValueError("for --length and --fps, add --sprite-sheet, or write a .gif or .webp file")
 
 
 def _create_preview_spec(args: argparse.Namespace) -> PreviewSpec:
@@ -129,10 +108,7 @@ def _warn_about_ineffective_options(args: argparse.Namespace, spec: PreviewSpec)
     if args.speed and not spec.has_thruster:
         _print_diagnostic("warning: --speed has no effect without a thruster")
     if args.rarity is not None and spec.heat >= (tint_heat := cast(FlameStyle, spec.styles[0]).tint_heat):
-        _print_diagnostic(
-            f"warning: --rarity has no effect at heat {spec.heat:g}, "
-            f"because this style is tinted only below --heat {tint_heat:g}"
-        )
+        _print_diagnostic(f"warning: --rarity has no effect at heat {spec.heat:g}, only below {tint_heat:g}")
 
 
 class _ArgumentParser(argparse.ArgumentParser):
@@ -158,7 +134,9 @@ def _create_parser() -> argparse.ArgumentParser:
     description = "A file is reloaded when it is saved. --style accepts a file of any of these kinds."
     _add_style_arguments(demo, _DEMO_STYLE_CLASSES, description)
     demo.add_argument("--record", type=Path, metavar="OUT", help="record the tour to a .webp or .gif file")
-    studio = add_command("studio", "Edit a style, or a ship's nozzle layout.", _run_studio)
+    studio = add_command(
+        "studio", "Edit a style, or a ship's nozzle layout.", lambda args: launch_studio(args.file)
+    )
     studio.add_argument("file", nargs="?", metavar="FILE", help="a preset, a .toml file, or a ship's image")
     _add_render_arguments(
         add_command("render", "Render an image, an animation or a sprite sheet.", _run_render)
@@ -202,9 +180,7 @@ def _add_style_arguments(
     group = parser.add_argument_group("styles", description)
     for style_class in style_classes:
         help_text = f"{', '.join(style_class.presets)}, or a TOML style file"
-        group.add_argument(
-            _get_option(style_class), dest=style_class.kind, metavar="NAME_OR_FILE", help=help_text
-        )
+        group.add_argument(_get_option(style_class), dest=style_class.kind, metavar="STYLE", help=help_text)
 
 
 def _get_option(style_class: type[Style]) -> str:
@@ -221,16 +197,14 @@ def _load_style(style_class: type[Style], name_or_path: str) -> Style:
     """Return the preset with this name, or load the style file at this path."""
     option = _get_option(style_class)
     name = name_or_path.lower()
-    if name in style_class.presets:
-        return style_class.resolve(option, name)
     if _is_style_path(style_class, name_or_path):
         return style_class.load(name_or_path)
+    if name in style_class.presets:
+        return style_class.resolve(option, name)
     error = make_value_error(option, f"a style file or one of {', '.join(style_class.presets)}", name_or_path)
-    for other_class in PREVIEW_CLASSES:
-        if name in other_class.presets:
-            raise ValueError(
-                f"{error}; that is a {other_class.kind} preset, so use {_get_option(other_class)}"
-            )
+    for other in PREVIEW_CLASSES:
+        if name in other.presets:
+            raise ValueError(f"{error}; that is a {other.kind} preset, so use {_get_option(other)}")
     candidates = [*style_class.presets, *map(str, Path().glob("*.toml"))]
     raise ValueError(f"{error}{format_suggestion(name_or_path, candidates, 0.5)}")
 
@@ -253,8 +227,8 @@ def _detect_style_class(name_or_path: str, excluded_classes: Collection[type[Sty
 
 def _parse_background(text: str) -> RGB:
     try:
-        return validate_color("--background", ImageColor.getrgb(text) if text.isalpha() else text)[:3]
-    except ValueError:  # The library's message suggests a tuple, which a command line cannot pass.
+        return cast(RGB, ImageColor.getcolor(text, "RGB"))
+    except ValueError:
         raise make_value_error("--background", 'a color such as skyblue or "#87ceeb"', text) from None
 
 

@@ -1,4 +1,4 @@
-"""Writers for PNG images and for looping GIF and WebP animations.
+"""Writers for looping GIF and WebP animations.
 
 Pillow's animation writers buffer every frame. Here Pillow compresses one frame at a time and this module
 writes the container, so memory use does not depend on the frame count.
@@ -10,13 +10,15 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from PIL import GifImagePlugin, Image, ImageChops, features
 from tqdm import tqdm
 
 from thruster_gl.app.atomic_write import write_atomically
 from thruster_gl.core.validation import make_value_error
+
+type _Region = tuple[tuple[int, int], Image.Image]  # The offset and the pixels of a part of a frame.
 
 PNG_SUFFIX = ".png"
 ANIMATION_SUFFIXES = (".gif", ".webp")
@@ -25,36 +27,22 @@ MAX_FPS_BY_SUFFIX = {".gif": 50, ".webp": 90}
 """The highest frame rate of each animation format. Browsers show a frame of 10 ms or less for 100 ms."""
 
 _GIF_TIME_RESOLUTION_MS = 10
-_GIF_DISPOSAL_KEEP = 1
-_GIF_DISPOSAL_CLEAR = 2
 _GIF_TRANSPARENT_INDEX = 255
+# Only disposal method 2, "clear", can make an opaque pixel transparent again. An opaque animation must use 1,
+# "keep", because browsers clear to transparent and not to the background.
+_GIF_OPAQUE_OPTIONS = {"include_color_table": True, "disposal": 1}
+_GIF_TRANSPARENT_OPTIONS = _GIF_OPAQUE_OPTIONS | {"disposal": 2, "transparency": _GIF_TRANSPARENT_INDEX}
 _GIF_TRAILER = b";"
 _WEBP_ANIMATION_FLAG = 0x02
 _WEBP_ALPHA_FLAG = 0x10
-_WEBP_NO_BLEND_FLAG = 0x02
+_WEBP_NO_BLEND_FLAG = b"\x02"
 _WEBP_BITSTREAM_CHUNKS = (b"ALPH", b"VP8 ")
 _RIFF_FILE_HEADER_SIZE = 12
 _RIFF_CHUNK_HEADER_SIZE = 8
 
 
-class _FrameRegion(NamedTuple):
-    """The rectangle of a frame that has to be encoded."""
-
-    left: int
-    top: int
-    image: Image.Image
-
-
 def validate_output_path(path: Path, allowed_suffixes: Sequence[str]) -> str:
-    """Check that an image in the format that `path` names can be written there.
-
-    Args:
-        path: The output file.
-        allowed_suffixes: The accepted suffixes, in lower case.
-
-    Returns:
-        The suffix of `path`, in lower case.
-    """
+    """Check that an image in the format of `path` can be written, and return its lowercase suffix."""
     suffix = path.suffix.lower()
     if suffix not in allowed_suffixes:
         raise make_value_error("OUT", f"a {' or '.join(allowed_suffixes)} file", path.name)
@@ -68,20 +56,9 @@ def validate_output_path(path: Path, allowed_suffixes: Sequence[str]) -> str:
 def write_frames(
     path: Path, frames: Iterable[Image.Image], frame_count: int, fps: float, quality: int = 90
 ) -> None:
-    """Write `frames` to `path` atomically, in the format that its suffix names.
-
-    Args:
-        path: A `.gif` or `.webp` file, or a `.png` file, which receives the first frame only.
-        frames: All RGB or all RGBA. They are consumed one at a time.
-        frame_count: The length of `frames`, for the progress bar.
-        fps: Frames per second.
-        quality: WebP quality, from 0 to 100.
-    """
-    suffix = validate_output_path(path, (PNG_SUFFIX, *ANIMATION_SUFFIXES))
+    """Write `frames`, which are all RGB or all RGBA, to a `.gif` or `.webp` file atomically."""
     with write_atomically(path) as file, closing(track_progress(frames, path.name, frame_count)) as progress:
-        if suffix == PNG_SUFFIX:
-            next(progress).save(file, "png")
-        elif suffix == ".gif":
+        if path.suffix.lower() == ".gif":
             write_gif(file, progress, fps)
         else:
             write_webp(file, progress, fps, quality)
@@ -103,65 +80,36 @@ def iter_frame_durations(fps: float, resolution_ms: int = 1) -> Iterator[int]:
 
 
 def write_gif(file: BinaryIO, frames: Iterable[Image.Image], fps: float) -> None:
-    """Write a looping GIF.
-
-    Args:
-        file: The destination.
-        frames: All RGB or all RGBA.
-        fps: Frames per second.
-    """
+    """Write a looping GIF."""
     durations = iter_frame_durations(fps, _GIF_TIME_RESOLUTION_MS)
-    for index, region in enumerate(_iter_changed_regions(frames, crop_rgba_frames=False)):
-        indexed_image = _quantize_for_gif(region.image)
-        # Only the "clear" disposal method can make an opaque pixel transparent again. An opaque
-        # animation must not use it, because browsers clear to transparent and not to the background.
-        if region.image.mode == "RGBA":
-            options = {"disposal": _GIF_DISPOSAL_CLEAR, "transparency": _GIF_TRANSPARENT_INDEX}
-        else:
-            options = {"disposal": _GIF_DISPOSAL_KEEP}
+    for index, (offset, image) in enumerate(_iter_changed_regions(frames, crop_rgba_frames=False)):
+        indexed_image = _quantize_for_gif(image)
+        options = _GIF_TRANSPARENT_OPTIONS if image.mode == "RGBA" else _GIF_OPAQUE_OPTIONS
         if index == 0:
             file.writelines(GifImagePlugin.getheader(indexed_image, info={"loop": 0})[0])
-        offset = (region.left, region.top)
-        file.writelines(
-            GifImagePlugin.getdata(
-                indexed_image, offset, duration=next(durations), include_color_table=True, **options
-            )
-        )
+        file.writelines(GifImagePlugin.getdata(indexed_image, offset, duration=next(durations), **options))
     file.write(_GIF_TRAILER)
 
 
 def write_webp(file: BinaryIO, frames: Iterable[Image.Image], fps: float, quality: int) -> None:
-    """Write a looping WebP animation, in the container format of RFC 9649.
-
-    Args:
-        file: The destination. It must be seekable.
-        frames: All RGB or all RGBA.
-        fps: Frames per second.
-        quality: From 0 to 100.
-    """
+    """Write a looping WebP animation to a seekable `file`, in the container format of RFC 9649."""
     durations = iter_frame_durations(fps)
     file.write(b"RIFF\0\0\0\0WEBP")
-    for index, region in enumerate(_iter_changed_regions(frames, crop_rgba_frames=True)):
-        packed_size = _pack_uint24(region.image.width - 1, region.image.height - 1)
+    for index, (offset, image) in enumerate(_iter_changed_regions(frames, crop_rgba_frames=True)):
+        packed_size = _pack_uint24(image.width - 1, image.height - 1)
         if index == 0:
-            flags = _WEBP_ANIMATION_FLAG
-            if region.image.mode == "RGBA":
-                flags |= _WEBP_ALPHA_FLAG
+            flags = _WEBP_ANIMATION_FLAG | (_WEBP_ALPHA_FLAG if image.mode == "RGBA" else 0)
             file.write(_pack_riff_chunk(b"VP8X", struct.pack("<I", flags) + packed_size))
             file.write(_pack_riff_chunk(b"ANIM", bytes(6)))  # Transparent background, infinite loop.
-        frame_header = (
-            _pack_uint24(region.left // 2, region.top // 2)
-            + packed_size
-            + _pack_uint24(next(durations))
-            + bytes([_WEBP_NO_BLEND_FLAG])
-        )
-        file.write(_pack_riff_chunk(b"ANMF", frame_header + _encode_webp_bitstream(region.image, quality)))
+        header = _pack_uint24(offset[0] // 2, offset[1] // 2) + packed_size + _pack_uint24(next(durations))
+        bitstream = _encode_webp_bitstream(image, quality)
+        file.write(_pack_riff_chunk(b"ANMF", header + _WEBP_NO_BLEND_FLAG + bitstream))
     file_size = file.tell()
     file.seek(len(b"RIFF"))
     file.write(struct.pack("<I", file_size - _RIFF_CHUNK_HEADER_SIZE))
 
 
-def _iter_changed_regions(frames: Iterable[Image.Image], crop_rgba_frames: bool) -> Iterator[_FrameRegion]:
+def _iter_changed_regions(frames: Iterable[Image.Image], crop_rgba_frames: bool) -> Iterator[_Region]:
     """Yield the whole first frame, then the bounding box of each frame's difference from the previous one."""
     previous_frame = None
     for frame in frames:
@@ -173,7 +121,7 @@ def _iter_changed_regions(frames: Iterable[Image.Image], crop_rgba_frames: bool)
         left -= left % 2  # WebP frame offsets must be even.
         top -= top % 2
         previous_frame = frame
-        yield _FrameRegion(left, top, frame.crop((left, top, right, bottom)))
+        yield (left, top), frame.crop((left, top, right, bottom))
 
 
 def _quantize_for_gif(image: Image.Image) -> Image.Image:

@@ -64,13 +64,10 @@ class FileWatcher:
         return True
 
 
-class StyleWatcher[StyleT: Style]:
+class StyleWatcher[StyleT: Style](FileWatcher):
     """Reloads a style whenever its file changes.
 
-    Args:
-        path: The style file. If it is invalid, the constructor raises the error of `Style.load`.
-        style_class: The class that loads the file.
-        clock: Returns the current time in seconds.
+    If the file is invalid at first, the constructor raises the error of `Style.load`.
 
     Attributes:
         style: The last valid style in the file.
@@ -80,22 +77,20 @@ class StyleWatcher[StyleT: Style]:
     def __init__(
         self, path: Path, style_class: type[StyleT], clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._file_watcher = FileWatcher(path, clock)
+        super().__init__(path, clock)
         self.style = style_class.load(path)
         self.error: str | None = None
 
     def poll(self) -> bool:
         """Reload the style if the file changed, and return whether `style` changed."""
-        if not self._file_watcher.poll():
+        if not super().poll():
             return False
         previous_style = self.style
-        path = self._file_watcher.path
+        self.error = None
         try:
-            self.style = type(previous_style).load(path)
+            self.style = type(previous_style).load(self.path)
         except OSError as error:
-            self.error = f"{path}: {error.strerror}"
+            self.error = f"{self.path}: {error.strerror}"
         except ValueError as error:
             self.error = str(error)
-        else:
-            self.error = None
         return self.style != previous_style

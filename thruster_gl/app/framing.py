@@ -30,14 +30,12 @@ class Timeline(NamedTuple):
 
     Attributes:
         start_time: The time of the first frame. One-shot effects start at 0.
-        period: The seconds between two starts of the one-shot effects, or None for the default.
     """
 
     frame_count: int
     time_step: float
     start_time: float
     is_loop: bool = False
-    period: float | None = None
 
     @property
     def crossfade_count(self) -> int:
@@ -56,7 +54,7 @@ class FrameSample(NamedTuple):
 
 def simulate_frames(spec: PreviewSpec, timeline: Timeline, image_size: tuple[int, int]) -> Iterator[Fleet]:
     """Yield the fleet for the `crossfade_count` frames before the timeline, then for each of its frames."""
-    simulation = PreviewSimulation(spec, forward=_get_forward(image_size), period=timeline.period)
+    simulation = PreviewSimulation(spec, forward=_get_forward(image_size))
     simulation.restart(-timeline.crossfade_count * timeline.time_step)
     for frame_index in range(-timeline.crossfade_count, timeline.frame_count):
         simulation.advance_to(timeline.start_time + frame_index * timeline.time_step)

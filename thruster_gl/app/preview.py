@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -28,7 +28,6 @@ _LOOP_HALF_SIZE = 11.5 + 4.5j  # Half the width and height of the figure-eight p
 _LOOP_LENGTH_PER_RADIAN = 10  # Ship radii.
 _PULSE_PERIOD = 2.4  # All durations are in seconds.
 _PULSE_ON_DURATION = 1.5
-_REPEAT_DELAY = 0.24  # After a one-shot effect. It keeps the effect's end out of a loop's crossfade.
 _MAX_TIME_STEP = 1 / 50
 _MAX_STEP_COUNT = 300
 
@@ -58,6 +57,8 @@ class PreviewSpec:
         flame_length: The thruster's `shield_radius`, in radii.
         speed: World units per second, or None for the speed that shows the effects best.
         is_directional: Whether one-shot effects are aimed forward, or None for their own default.
+        repeat_delay: The seconds from the end of the one-shot effects to their next start. The default keeps
+            their end out of a loop's crossfade.
         post_effects: Whether to apply bloom, lighting and refraction.
     """
 
@@ -71,6 +72,7 @@ class PreviewSpec:
     flight_path: FlightPath = FlightPath.STRAIGHT
     engine_mode: EngineMode = EngineMode.ON
     is_directional: bool | None = None
+    repeat_delay: float = 0.24
     seed: int = 0
     pixel_size: float | None = None
     post_effects: bool = False
@@ -97,8 +99,8 @@ class PreviewSpec:
 
     @property
     def period(self) -> float:
-        """The default seconds between two starts of the one-shot effects."""
-        return self.duration + _REPEAT_DELAY
+        """The seconds between two starts of the one-shot effects."""
+        return self.duration + self.repeat_delay
 
     def create_ship(self) -> Ship:
         """Return the ship at the origin, with the default of `speed` resolved."""
@@ -125,10 +127,9 @@ class PreviewSpec:
 
 def create_ship_spec(style: Style, scale: float = 1) -> PreviewSpec:
     """Return the preview of `style` on a ship image at `scale`, which flies a loop to show a trail."""
-    spec = PreviewSpec([style], radius=scale * _SHIP_IMAGE_RADIUS, flame_length=_SHIP_IMAGE_FLAME_LENGTH)
-    spec.flight_path = FlightPath.LOOP if spec.previews[0].needs_flame else FlightPath.STATIONARY
-    spec.speed = scale * _SHIP_IMAGE_SPEED
-    return spec
+    path = FlightPath.LOOP if create_preview(style).needs_flame else FlightPath.STATIONARY
+    spec = PreviewSpec([style], flame_length=_SHIP_IMAGE_FLAME_LENGTH, flight_path=path)
+    return replace(spec, radius=scale * _SHIP_IMAGE_RADIUS, speed=scale * _SHIP_IMAGE_SPEED)
 
 
 class PreviewSimulation:
@@ -141,15 +142,12 @@ class PreviewSimulation:
         ship: The ship in the last step.
     """
 
-    def __init__(
-        self, spec: PreviewSpec, origin: complex = 0j, forward: complex = 1, period: float | None = None
-    ) -> None:
-        """`period` replaces that of `spec`. Next, call `restart` or `populate_fleet`."""
+    def __init__(self, spec: PreviewSpec, origin: complex = 0j, forward: complex = 1) -> None:
+        """Create a simulation with no fleet. Call `restart` or `populate_fleet` next."""
         self.spec = spec
         self.time = 0.0
         self._origin = origin
         self._forward = forward
-        self._period = period
         self._loop_angle = 0.0
 
     def restart(self, time: float) -> None:
@@ -192,7 +190,7 @@ class PreviewSimulation:
     def advance_ship(self, dt: float) -> None:
         """Start the one-shot effects if they are due, and move the ship. Update the fleet afterward."""
         if self.time >= self._next_start_time:
-            self._next_start_time += self._period or self.spec.period
+            self._next_start_time += self.spec.period
             for preview in self.spec.previews:
                 if preview.duration:
                     preview.start(self.fleet, self.ship)

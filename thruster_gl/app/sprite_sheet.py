@@ -5,20 +5,17 @@ The metadata is in the "JSON array" format of TexturePacker and Aseprite.
 
 import json
 import math
-from collections.abc import Iterable
-from contextlib import closing
-from itertools import product
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter, ImageStat
 
 from thruster_gl import Camera, __version__
 from thruster_gl.app import animation, framing
 from thruster_gl.app.atomic_write import write_atomically
 from thruster_gl.app.effect_previews import Extent
-from thruster_gl.app.export import PNG_SUFFIX, iter_frame_durations, track_progress, validate_output_path
+from thruster_gl.app.export import iter_frame_durations, track_progress
 from thruster_gl.app.preview import PreviewSpec
 from thruster_gl.core.datatypes import RGB
 from thruster_gl.core.validation import make_value_error, validate_number
@@ -75,7 +72,6 @@ def write_sprite_sheet(
     so a different `duration` changes its playback speed. Any two of `frame_count`, `duration` in seconds and
     `fps` determine the third. No `background` is transparent. After an error, existing files are unchanged.
     """
-    validate_output_path(path, (PNG_SUFFIX,))
     frame_size = frame_size or get_default_frame_size(spec)
     frame_count, fps = _resolve_timing(spec.duration, frame_count, duration, fps)
     layout = compute_layout(frame_size, frame_count)
@@ -91,12 +87,14 @@ def write_sprite_sheet(
         time_step = spec.duration / frame_count or 1 / fps  # A frame shows the middle of its interval.
         timeline = framing.Timeline(frame_count, time_step, time_step / 2, spec.is_continuous)
         camera, pivot = _fit_camera(spec, timeline, frame_size)
-        with closing(animation.render_frames(spec, timeline, camera, frame_size, background)) as frames:
-            sheet = _pack_frames(track_progress(frames, path.name, frame_count), layout, background)
+        frames = animation.render_frames(spec, timeline, camera, frame_size, background)
+        sheet = Image.new("RGBA", layout.sheet_size, background or (0, 0, 0, 0))
+        for index, frame in enumerate(track_progress(frames, path.name, frame_count)):
+            sheet.paste(frame if background else _bleed_colors(frame), layout.get_frame_origin(index))
         sheet.save(image_file, "png")
         image_file.flush()
         metadata = {
-            "frames": _describe_frames(path.stem, layout, fps, pivot),
+            "frames": list(_describe_frames(path.stem, layout, fps, pivot)),
             "meta": {
                 "app": "thruster_gl",
                 "version": __version__,
@@ -147,22 +145,15 @@ def _resolve_timing(
         fps = validate_number("--fps", fps, 1, _MAX_FPS)
     if duration is not None:
         duration = validate_number("--length", duration, 1 / _MAX_FPS, MAX_ANIMATION_SECONDS)
-    if frame_count is None:
-        fps = fps or _DEFAULT_FPS
-        duration = duration or lifetime or _DEFAULT_LOOP_DURATION
-        return max(round(duration * fps), 1), fps
-
-    if frame_count < 1:
+    if frame_count is not None and frame_count < 1:
         raise make_value_error("--frame-count", "at least 1", frame_count)
-    if fps is not None:
-        if duration is not None and round(duration * fps) != frame_count:
-            raise ValueError(
-                f"--length {duration:g} at --fps {fps:g} is {round(duration * fps):,} frames, "
-                f"but --frame-count is {frame_count:,}: give only two of these options"
-            )
-        return frame_count, fps
-    duration = duration or lifetime
-    return frame_count, frame_count / duration if duration else _DEFAULT_FPS
+    if frame_count and not fps and (playback_time := duration or lifetime):
+        return frame_count, frame_count / playback_time
+    fps = fps or _DEFAULT_FPS
+    timed_count = max(round((duration or lifetime or _DEFAULT_LOOP_DURATION) * fps), 1)
+    if frame_count and duration and timed_count != frame_count:
+        raise ValueError(f"--length times --fps is {timed_count:,}, not --frame-count: give only two of them")
+    return frame_count or timed_count, fps
 
 
 def _fit_camera(
@@ -182,65 +173,48 @@ def _fit_camera(
     return camera, (width / 2 - offset_x, height / 2 + offset_y)
 
 
-def _pack_frames(frames: Iterable[Image.Image], layout: SheetLayout, background: RGB | None) -> Image.Image:
-    """Paste `frames` into one RGBA image."""
-    sheet = Image.new("RGBA", layout.sheet_size, background or (0, 0, 0, 0))
-    for frame_index, frame in enumerate(frames):
-        sheet.paste(frame if background else _bleed_colors(frame), layout.get_frame_origin(frame_index))
-    return sheet
-
-
 def _bleed_colors(frame: Image.Image) -> Image.Image:
     """Give the fully transparent pixels of an RGBA image the colors of the visible ones.
 
     Texture filtering averages straight-alpha pixels, so transparent black would cause a dark fringe. A
-    pixel next to visible ones gets their alpha-weighted mean color. The others get the mean color of the
+    pixel next to visible ones gets their mean color. The others get the mean color of the
     whole image, for mipmaps.
     """
-    pixels = np.pad(np.asarray(frame), ((1, 1), (1, 1), (0, 0)))
-    colors = pixels[..., :3]
-    alpha = pixels[..., 3]
-    is_visible = alpha > 0
-    if not is_visible.any():
+    if not frame.getbbox():
         return frame
-    mean_color = np.einsum("yx,yxc->c", alpha, colors, dtype=np.int64) // alpha.sum(dtype=np.int64)
-    np.copyto(colors, mean_color.astype(np.uint8), where=~is_visible[..., None])
+    result = frame.copy()
+    result.putalpha(_get_visible_mask(frame))
+    neighbor_means = result.convert("RGBa").filter(ImageFilter.BoxBlur(1)).convert("RGBA")
+    result.paste(tuple(map(round, ImageStat.Stat(frame, _get_visible_mask(frame)).mean)), (0, 0, *frame.size))
+    for layer in (neighbor_means, frame):
+        result.paste(layer, mask=_get_visible_mask(layer))
+    result.putalpha(frame.getchannel("A"))
+    return result
 
-    neighbor_offsets = np.array(list(product(range(3), repeat=2)))
-    has_visible_neighbor = np.zeros((frame.height, frame.width), bool)
-    for row, column in neighbor_offsets:
-        has_visible_neighbor |= is_visible[row : row + frame.height, column : column + frame.width]
-    rows, columns = (has_visible_neighbor & ~is_visible[1:-1, 1:-1]).nonzero()
-    neighbors = pixels[rows[:, None] + neighbor_offsets[:, 0], columns[:, None] + neighbor_offsets[:, 1]]
-    weights = neighbors[..., 3:].astype(np.int32)
-    colors[rows + 1, columns + 1] = (neighbors[..., :3] * weights).sum(axis=1) // weights.sum(axis=1)
-    return Image.fromarray(pixels[1:-1, 1:-1])
+
+def _get_visible_mask(image: Image.Image) -> Image.Image:
+    return image.getchannel("A").point(lambda alpha: 255 if alpha else 0)
 
 
 def _describe_frames(
     name: str, layout: SheetLayout, fps: float, pivot: tuple[float, float]
-) -> list[dict[str, object]]:
-    """Return the metadata's `frames` array. `pivot` is in pixels, and is stored as fractions of a frame."""
+) -> Iterator[dict[str, object]]:
+    """Yield the metadata's `frames`. `pivot` is in pixels, and is stored as fractions of a frame."""
     size = _describe_size(layout.frame_size)
     digit_count = len(str(layout.frame_count - 1))
-    entries: list[dict[str, object]] = []
     for frame_index, duration_ms in zip(range(layout.frame_count), iter_frame_durations(fps), strict=False):
         x, y = layout.get_frame_origin(frame_index)
-        entries.append(
-            {
-                "filename": f"{name}_{frame_index:0{digit_count}}",
-                "frame": {"x": x, "y": y, **size},
-                "rotated": False,
-                "trimmed": False,
-                "spriteSourceSize": {"x": 0, "y": 0, **size},
-                "sourceSize": size,
-                "duration": duration_ms,
-                "pivot": {"x": pivot[0] / size["w"], "y": pivot[1] / size["h"]},
-            }
-        )
-    return entries
+        yield {
+            "filename": f"{name}_{frame_index:0{digit_count}}",
+            "frame": {"x": x, "y": y, **size},
+            "rotated": False,
+            "trimmed": False,
+            "spriteSourceSize": {"x": 0, "y": 0, **size},
+            "sourceSize": size,
+            "duration": duration_ms,
+            "pivot": {"x": pivot[0] / size["w"], "y": pivot[1] / size["h"]},
+        }
 
 
 def _describe_size(size: tuple[int, int]) -> dict[str, int]:
-    width, height = size
-    return {"w": width, "h": height}
+    return dict(zip("wh", size, strict=True))

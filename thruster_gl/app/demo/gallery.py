@@ -1,6 +1,7 @@
 """The gallery scene: every preset of every kind, with the flames at several heats."""
 
 import cmath
+import itertools
 import math
 from collections.abc import Mapping
 
@@ -49,10 +50,13 @@ class GalleryScene(StarfieldScene):
         self._simulations.clear()
         self._create_flame_grid()
         style_classes = [style_class for style_class in PREVIEW_CLASSES if style_class is not FlameStyle]
-        for style_class, row in zip(style_classes, split_rows(EFFECT_AREA, len(style_classes)), strict=True):
+        for style_class, row in zip(
+            style_classes, split_area(EFFECT_AREA, 1, len(style_classes)), strict=True
+        ):
             self._add_caption(style_class.kind, Vec2(row.x, row.top), is_heading=True)
             override = getattr(overrides, style_class.kind, None)
             self._create_row(add_custom_style(style_class.presets, override), row)
+        self.update(0, set())
 
     def on_key_press(self, symbol: int) -> None:
         """Do nothing: this scene's keys act while they are held."""
@@ -85,19 +89,18 @@ class GalleryScene(StarfieldScene):
     def _create_flame_grid(self) -> None:
         """Create one row for each flame style, and one column for each heat."""
         self._add_caption("flame", Vec2(FLAME_AREA.x, EFFECT_AREA.top), is_heading=True)
-        for heat, column in zip(_HEATS, split_columns(FLAME_AREA, len(_HEATS)), strict=True):
+        for heat, column in zip(_HEATS, split_area(FLAME_AREA, len(_HEATS)), strict=True):
             self._add_caption(f"heat {heat}", Vec2(column.x, column.top))
-        rows = split_rows(FLAME_AREA, len(self.flame_styles))
+        rows = split_area(FLAME_AREA, 1, len(self.flame_styles))
         for (name, style), row in zip(self.flame_styles.items(), rows, strict=True):
             self._add_caption(name, Vec2(row.left / 2, row.y))
-            for heat, cell in zip(_HEATS, split_columns(row, len(_HEATS)), strict=True):
+            for heat, cell in zip(_HEATS, split_area(row, len(_HEATS)), strict=True):
                 self._add_preview(style, complex(cell.right, cell.y), _FLAME_SCALE).spec.heat = heat
 
     def _create_row(self, named_styles: Mapping[str, Style], row: arcade.Rect) -> None:
         """Scale each style to fit one column of `row`."""
-        for (name, style), cell in zip(
-            named_styles.items(), split_columns(row, len(named_styles)), strict=True
-        ):
+        cells = split_area(row, len(named_styles))
+        for (name, style), cell in zip(named_styles.items(), cells, strict=True):
             self._add_caption(name, Vec2(cell.x, cell.top - _CAPTION_HEIGHT))
             backward, forward, lateral = create_ship_spec(style).get_extent()
             height = cell.height - 2 * _CAPTION_HEIGHT
@@ -113,9 +116,7 @@ class GalleryScene(StarfieldScene):
         simulation = PreviewSimulation(spec, origin)
         simulation.populate_fleet(self.flames)
         self._simulations.append(simulation)
-        self.ships.append(
-            arcade.Sprite(SHIP_TEXTURE, scale * preview.ship_scale, *to_point(origin), angle=90)
-        )
+        self.ships.append(arcade.Sprite(SHIP_TEXTURE, scale * preview.ship_scale))
         return simulation
 
     def _add_caption(self, text: str, world_position: Vec2, is_heading: bool = False) -> None:
@@ -124,15 +125,8 @@ class GalleryScene(StarfieldScene):
         self._captions.append((label, world_position))
 
 
-def split_rows(area: arcade.Rect, count: int) -> list[arcade.Rect]:
-    """Divide `area` into `count` equal rows, from top to bottom."""
-    height = area.height / count
-    return [
-        arcade.LBWH(area.left, area.top - (index + 1) * height, area.width, height) for index in range(count)
-    ]
-
-
-def split_columns(area: arcade.Rect, count: int) -> list[arcade.Rect]:
-    """Divide `area` into `count` equal columns, from left to right."""
-    width = area.width / count
-    return [arcade.LBWH(area.left + index * width, area.bottom, width, area.height) for index in range(count)]
+def split_area(area: arcade.Rect, column_count: int = 1, row_count: int = 1) -> list[arcade.Rect]:
+    """Divide `area` into equal cells, in reading order."""
+    width, height = area.width / column_count, area.height / row_count
+    cells = itertools.product(range(row_count), range(column_count))
+    return [arcade.LBWH(area.left + x * width, area.top - (y + 1) * height, width, height) for y, x in cells]
