@@ -16,6 +16,7 @@ import griffe
 
 from thruster_gl import BurstStyle, FlameStyle, LiveSparks, TrailStyle
 from thruster_gl.api.properties import Handle, TypedProperty
+from thruster_gl.camera.settings import Setting
 from thruster_gl.config.base import Style
 
 PROJECT_ROOT = Path(__file__).resolve().parent.parent
@@ -161,6 +162,11 @@ class ReferenceWriter:
             access = "Read-only." if input_type is NoReturn else f"Accepts {self.describe_type(input_type)}."
             return self.describe_item(attribute.name, output_type, f"{value.__doc__} {access}")
         description = require_docstring(attribute).value
+        if isinstance(value, Setting):
+            input_type, output_type = get_args(value.__orig_class__)
+            if input_type != output_type:
+                description += f" Accepts {self.describe_type(input_type)}."
+            return self.describe_item(attribute.name, output_type, description)
         if isinstance(value, property):
             if value.fset is None:
                 description += " Read-only."

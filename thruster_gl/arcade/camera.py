@@ -9,12 +9,13 @@ from arcade.clock import GLOBAL_CLOCK, GLOBAL_FIXED_CLOCK
 from arcade.gl import Framebuffer
 from arcade.types import Point2
 
-from thruster_gl.camera.controller import SETTING_NAMES, CameraController
+from thruster_gl.camera.controller import CameraController
+from thruster_gl.camera.settings import get_settings
 from thruster_gl.camera.timestep_detector import MAX_TICK_PERIOD
 from thruster_gl.camera.viewport import ViewRect, make_clockwise_rotation
 from thruster_gl.core.validation import format_suggestion, validate_number, validate_time_steps
 
-_WRITABLE_NAMES = (*SETTING_NAMES, "target")
+_WRITABLE_NAMES = (*get_settings(CameraController), "position", "zoom", "target")
 _MISSPELLING_SIMILARITY = 0.83
 _MAX_TICKS_PER_FRAME = 1.5
 

@@ -1,8 +1,6 @@
 """The base class of `Camera` and `ShakeCamera`: their settings and methods, and the order of an update."""
 
-import math
-from collections.abc import Iterable
-from typing import Protocol, cast
+from functools import partial
 
 from thruster_gl.camera.effects import (
     EASINGS,
@@ -16,6 +14,14 @@ from thruster_gl.camera.effects import (
 )
 from thruster_gl.camera.following import TargetFollower
 from thruster_gl.camera.pixel_snap import snap_to_pixels, update_snap_bias
+from thruster_gl.camera.settings import (
+    BoundsLike,
+    PairSetting,
+    Setting,
+    validate_bounds,
+    validate_direction,
+    validate_zoom_range,
+)
 from thruster_gl.camera.state import CameraState
 from thruster_gl.camera.target_tracker import PositionLike, Target, TargetSample, TargetTracker, get_position
 from thruster_gl.camera.viewport import (
@@ -32,41 +38,18 @@ from thruster_gl.camera.viewport import (
 from thruster_gl.core.datatypes import Point, Vec2Like
 from thruster_gl.core.validation import (
     create_rng,
-    make_value_error,
     validate_bool,
     validate_choice,
     validate_number,
     validate_positive,
     validate_size,
     validate_time_steps,
-    validate_vec2,
 )
 from thruster_gl.limits import MAX_CAMERA_SCALE
 
-SETTING_NAMES = (
-    "position",
-    "zoom",
-    "follow_rate",
-    "lead",
-    "dead_zone",
-    "fit",
-    "bounds",
-    "pixel_snap",
-    "rumble",
-    "shake_scale",
-    "zoom_scale",
-)
-"""The writable properties of both cameras, except `target`."""
-
 _MIN_ZOOM_FACTOR = 1e-3  # an overshooting easing or a large `zoom_scale` must not make the zoom negative
-
-
-class _HasEdges(Protocol):
-    @property
-    def lrbt(self) -> tuple[float, float, float, float]: ...
-
-
-type BoundsLike = _HasEdges | tuple[float, float, float, float] | list[float] | list[int]
+_validate_unsigned = partial(validate_number, minimum=0)
+_validate_scale = partial(validate_number, minimum=0, maximum=MAX_CAMERA_SCALE)
 
 
 class CameraController:
@@ -87,6 +70,31 @@ class CameraController:
         "_tracker",
         "_zoom_scale",
     )
+
+    follow_rate = Setting[float, float]("_follower.follow_rate", _validate_unsigned)
+    """The exponential decay rate of the distance to the target, per second. 0 disables following."""
+    lead = Setting[float | None, float | None]("_follower.lookahead_time", _validate_unsigned, optional=True)
+    """The lookahead time in seconds: the camera settles `lead * velocity` ahead of the target.
+
+    0 keeps the target centered. With None, the camera lags by `velocity / follow_rate`.
+    """
+    dead_zone = PairSetting("_follower.dead_zone", validate_size, optional=True)
+    """The (width, height) in world units of a central area where the target moves freely, or None."""
+    fit = PairSetting("_follower.zoom_range", validate_zoom_range, optional=True)
+    """The (min_zoom, max_zoom) range of the auto zoom that keeps a group in view. None disables it."""
+    bounds = Setting[BoundsLike | None, Bounds | None]("_bounds", validate_bounds, optional=True)
+    """The level bounds, which the view never leaves: a `Rect`, (left, right, bottom, top) or None.
+
+    A level that is smaller than the view is centered.
+    """
+    pixel_snap = Setting[bool, bool]("_pixel_snap", validate_bool)
+    """Whether the rendered view is aligned with screen pixels. `position` is not rounded."""
+    rumble = Setting[float, float]("_rumble.amplitude", validate_amplitude)
+    """The amplitude in world units of a continuous shake, which is added to the active shake."""
+    shake_scale = Setting[float, float]("_shake_scale", _validate_scale)
+    """The accessibility multiplier for shake, roll and rumble. 0 disables them immediately."""
+    zoom_scale = Setting[float, float]("_zoom_scale", _validate_scale)
+    """The accessibility multiplier for zoom pulses. 0 disables them immediately."""
 
     def __init__(self, seed: int | None) -> None:
         rng = create_rng(seed)
@@ -114,93 +122,6 @@ class CameraController:
     @target.setter
     def target(self, target: Target | None) -> None:
         self._tracker.set_target(target)
-
-    @property
-    def follow_rate(self) -> float:
-        """The exponential decay rate of the distance to the target, per second. 0 disables following."""
-        return self._follower.follow_rate
-
-    @follow_rate.setter
-    def follow_rate(self, rate: float) -> None:
-        self._follower.follow_rate = validate_number("follow_rate", rate, 0)
-
-    @property
-    def lead(self) -> float | None:
-        """The lookahead time in seconds: the camera settles `lead * velocity` ahead of the target.
-
-        0 keeps the target centered. With None, the camera lags by `velocity / follow_rate`.
-        """
-        return self._follower.lookahead_time
-
-    @lead.setter
-    def lead(self, seconds: float | None) -> None:
-        self._follower.lookahead_time = None if seconds is None else validate_number("lead", seconds, 0)
-
-    @property
-    def dead_zone(self) -> tuple[float, float] | None:
-        """The (width, height) in world units of a central area where the target moves freely, or None."""
-        return self._follower.dead_zone
-
-    @dead_zone.setter
-    def dead_zone(self, size: Vec2Like | None) -> None:
-        self._follower.dead_zone = None if size is None else validate_size("dead_zone", size)
-
-    @property
-    def fit(self) -> tuple[float, float] | None:
-        """The (min_zoom, max_zoom) range of the auto zoom that keeps a group in view. None disables it."""
-        return self._follower.zoom_range
-
-    @fit.setter
-    def fit(self, zoom_range: Vec2Like | None) -> None:
-        self._follower.zoom_range = None if zoom_range is None else _validate_zoom_range("fit", zoom_range)
-
-    @property
-    def bounds(self) -> Bounds | None:
-        """The level bounds, which the view never leaves: a `Rect`, (left, right, bottom, top) or None.
-
-        A level that is smaller than the view is centered.
-        """
-        return self._bounds
-
-    @bounds.setter
-    def bounds(self, bounds: BoundsLike | None) -> None:
-        self._bounds = None if bounds is None else _validate_bounds("bounds", bounds)
-
-    @property
-    def pixel_snap(self) -> bool:
-        """Whether the rendered view is aligned with screen pixels. `position` is not rounded."""
-        return self._pixel_snap
-
-    @pixel_snap.setter
-    def pixel_snap(self, enabled: bool) -> None:
-        self._pixel_snap = validate_bool("pixel_snap", enabled)
-
-    @property
-    def rumble(self) -> float:
-        """The amplitude in world units of a continuous shake, which is added to the active shake."""
-        return self._rumble.amplitude
-
-    @rumble.setter
-    def rumble(self, amplitude: float) -> None:
-        self._rumble.amplitude = validate_amplitude("rumble", amplitude)
-
-    @property
-    def shake_scale(self) -> float:
-        """The accessibility multiplier for shake, roll and rumble. 0 disables them immediately."""
-        return self._shake_scale
-
-    @shake_scale.setter
-    def shake_scale(self, scale: float) -> None:
-        self._shake_scale = validate_number("shake_scale", scale, 0, MAX_CAMERA_SCALE)
-
-    @property
-    def zoom_scale(self) -> float:
-        """The accessibility multiplier for zoom pulses. 0 disables them immediately."""
-        return self._zoom_scale
-
-    @zoom_scale.setter
-    def zoom_scale(self, scale: float) -> None:
-        self._zoom_scale = validate_number("zoom_scale", scale, 0, MAX_CAMERA_SCALE)
 
     @property
     def shake_offset(self) -> Point:
@@ -260,7 +181,7 @@ class CameraController:
             amplitude=validate_amplitude("amp", amp) * attenuation,
             duration=validate_number("dur", dur, 0),
             frequency=None if frequency is None else validate_positive("frequency", frequency),
-            direction=None if direction is None else _validate_direction("direction", direction),
+            direction=None if direction is None else validate_direction("direction", direction),
             roll=validate_number("roll", roll) * attenuation,
             real_time=validate_bool("real_time", real_time),
         )
@@ -314,16 +235,13 @@ class CameraController:
         return None
 
     def _advance(self, dt: float, wall_dt: float) -> None:
-        sample = self._tracker.sample_target()
-        if sample:
+        if sample := self._tracker.sample_target():
             self._follow_target(sample, dt)
-        else:
-            if self._snap_bias:
-                self._snap_bias = 0j
-            if self._bounds:
-                position, zoom = self._get_transform()
-                position = clamp_view_to_bounds(position, self._bounds, self._get_view_rect(), zoom)
-                self._set_transform(position, zoom)
+        elif self._bounds or self._snap_bias:
+            self._snap_bias = 0j
+            position, zoom = self._get_transform()
+            position = clamp_view_to_bounds(position, self._bounds, self._get_view_rect(), zoom)
+            self._set_transform(position, zoom)
         self._shake.update(dt, wall_dt)
         self._rumble.update(dt)
         self._pulse.update(wall_dt)  # last, because the game's easing function may raise
@@ -389,29 +307,3 @@ class CameraController:
         position, zoom = self._get_transform()
         view_center = position + self._get_view_rect().get_world_center_offset(zoom)
         return max(1 - abs(get_position(at, "at") - view_center) / validate_positive("reach", reach), 0.0)
-
-
-def _validate_zoom_range(name: str, value: Vec2Like) -> tuple[float, float]:
-    try:
-        min_zoom, max_zoom = (validate_positive(name, zoom) for zoom in value)
-        return min_zoom, validate_number(name, max_zoom, min_zoom)
-    except TypeError, ValueError:
-        raise make_value_error(name, "(min_zoom, max_zoom) with 0 < min_zoom <= max_zoom", value) from None
-
-
-def _validate_bounds(name: str, value: BoundsLike) -> Bounds:
-    edges = cast("Iterable[object]", getattr(value, "lrbt", value))
-    try:
-        left, right, bottom, top = (validate_number(name, edge) for edge in edges)
-    except TypeError, ValueError:
-        raise make_value_error(name, "a Rect, or finite numbers (left, right, bottom, top)", edges) from None
-    if left > right or bottom > top:
-        raise make_value_error(name, "(left, right, bottom, top) with left <= right and bottom <= top", edges)
-    return Bounds(left, right, bottom, top)
-
-
-def _validate_direction(name: str, value: Vec2Like) -> tuple[float, float] | None:
-    """Validate and normalize a vector. Return None for a zero vector, as from a centered joystick."""
-    x, y = validate_vec2(name, value)
-    length = math.hypot(x, y)
-    return (x / length, y / length) if length else None

@@ -20,6 +20,11 @@ VERSION = 2
 type State = dict[str, Any]
 
 
+def encode_settings(settings: State) -> State:
+    """Return `settings` with named tuples converted to plain tuples."""
+    return {name: tuple(value) if isinstance(value, tuple) else value for name, value in settings.items()}
+
+
 def encode_components(
     shake: ScreenShake, rumble: Rumble, pulse: ZoomPulse, follower: TargetFollower
 ) -> State:

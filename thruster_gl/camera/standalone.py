@@ -1,8 +1,9 @@
 """The camera for `Renderer` and `Offscreen`, which does not depend on Arcade."""
 
 from thruster_gl.camera import serialization
-from thruster_gl.camera.controller import SETTING_NAMES, CameraController
+from thruster_gl.camera.controller import CameraController
 from thruster_gl.camera.pickle_migration import migrate_version_1
+from thruster_gl.camera.settings import PairSetting, Setting, get_settings
 from thruster_gl.camera.target_tracker import TargetTracker
 from thruster_gl.camera.viewport import ViewRect
 from thruster_gl.core.datatypes import Point, Vec2Like
@@ -18,6 +19,13 @@ class Camera(CameraController):
     """
 
     __slots__ = ("_position", "_size", "_zoom")
+
+    position = Setting[Vec2Like, Point]("_position", lambda name, value: Point(*validate_vec2(name, value)))
+    """The world position of the view's center, without shake."""
+    zoom = Setting[float, float]("_zoom", validate_positive)
+    """Pixels per world unit, without zoom pulses."""
+    size = PairSetting("_size", validate_size, optional=True)
+    """The view's (width, height) in pixels. `bounds` and `fit` require it. None assumes 1280 x 720."""
 
     def __init__(
         self,
@@ -39,33 +47,6 @@ class Camera(CameraController):
         self.zoom = zoom
         self.size = size
 
-    @property
-    def position(self) -> Point:
-        """The world position of the view's center, without shake."""
-        return self._position
-
-    @position.setter
-    def position(self, position: Vec2Like) -> None:
-        self._position = Point(*validate_vec2("position", position))
-
-    @property
-    def zoom(self) -> float:
-        """Pixels per world unit, without zoom pulses."""
-        return self._zoom
-
-    @zoom.setter
-    def zoom(self, zoom: float) -> None:
-        self._zoom = validate_positive("zoom", zoom)
-
-    @property
-    def size(self) -> tuple[float, float] | None:
-        """The view's (width, height) in pixels. `bounds` and `fit` require it. None assumes 1280 x 720."""
-        return self._size
-
-    @size.setter
-    def size(self, size: Vec2Like | None) -> None:
-        self._size = None if size is None else validate_size("size", size)
-
     def shown(self, size: tuple[int, int]) -> tuple[complex, float, float]:
         """Return the view transform to draw with, including all effects.
 
@@ -80,12 +61,10 @@ class Camera(CameraController):
 
     def __getstate__(self) -> serialization.State:
         """Return the state as a versioned dict that contains no instance of an internal class."""
-        settings = [(name, getattr(Camera, name).fget(self)) for name in (*SETTING_NAMES, "size")]
+        settings = {name: item.__get__(self) for name, item in _SETTINGS.items()}
         return {
             "version": serialization.VERSION,
-            "settings": {
-                name: tuple(value) if isinstance(value, tuple) else value for name, value in settings
-            },
+            "settings": serialization.encode_settings(settings),
             **serialization.encode_components(self._shake, self._rumble, self._pulse, self._follower),
             "tracker": self._tracker.get_state(),
             "snap_bias": self._snap_bias,
@@ -110,7 +89,7 @@ class Camera(CameraController):
         self._tracker = TargetTracker.from_state(state["tracker"])
         self._snap_bias = state["snap_bias"]
         for name, value in state["settings"].items():
-            getattr(Camera, name).fset(self, value)  # a subclass's override must not run a second time
+            _SETTINGS[name].__set__(self, value)  # a subclass's override must not run a second time
 
     def _get_transform(self) -> tuple[complex, float]:
         return complex(*self.position), self.zoom
@@ -120,14 +99,14 @@ class Camera(CameraController):
         self.zoom = zoom
 
     def _get_view_rect(self) -> ViewRect:
-        return ViewRect(complex(*(self._size or _DEFAULT_SIZE)) / 2)
+        return ViewRect(complex(*(self.size or _DEFAULT_SIZE)) / 2)
 
     def _get_resolution(self) -> tuple[int, int]:
-        width, height = self._size or _DEFAULT_SIZE
+        width, height = self.size or _DEFAULT_SIZE
         return round(width), round(height)
 
     def _advance(self, dt: float, wall_dt: float) -> None:
-        if self._size is None and (self.bounds or self.fit):
+        if self.size is None and (self.bounds or self.fit):
             setting_name = "bounds" if self.bounds else "fit"
             raise ValueError(
                 f"{setting_name} requires the view's size: set size to (width, height) in pixels"
@@ -135,4 +114,5 @@ class Camera(CameraController):
         super()._advance(dt, wall_dt)
 
 
+_SETTINGS = get_settings(CameraController, Camera)
 Camera.__module__ = "thruster_gl"  # a pickle then names the public import path

@@ -5,7 +5,7 @@ import sys
 import weakref
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeIs, cast
+from typing import Any, Self, cast
 
 from thruster_gl.core.datatypes import HasPosition, Vec2Like
 from thruster_gl.core.validation import is_number, validate_vec2
@@ -87,10 +87,8 @@ class TargetTracker:
     def set_target(self, target: Target | None) -> None:
         """Validate and assign the target. Members keep their records, so a game may do so every frame."""
         is_group = _is_group(target)
-        if _is_group(target):
-            members = self._match_records(target)
-        else:
-            members = self._match_records([] if target is None else [target])
+        objects = [] if target is None else [target]
+        members = self._match_records(cast("Iterable[object]", target) if is_group else objects)
         positions = [record.read_position(member, is_group) for member, record in members]
         if target is not self.target:
             live_positions = [position for position in positions if position is not None]
@@ -225,7 +223,7 @@ def _is_point(target: object) -> bool:
     return not hasattr(type(target), "position") and not hasattr(target, "position")
 
 
-def _is_group(target: object) -> TypeIs[Collection[object]]:
+def _is_group(target: object) -> bool:
     if not isinstance(target, Collection) or isinstance(target, str) or not _is_point(target):
         return False
     return not any(map(is_number, target))

@@ -106,8 +106,11 @@ class ContextThread:
 @contextmanager
 def _open_standalone_context() -> Iterator[moderngl.Context]:
     """Create a context that is current on the calling thread, and release it on exit."""
-    with _preserve_default_context():
+    store = moderngl._store  # type: ignore[attr-defined]  # noqa: SLF001
+    with _default_context_lock:
+        default_context = store.default_context
         ctx = _create_context()
+        store.default_context = default_context  # which `moderngl.get_context()` returns to the game
     try:
         # EGL frees a context only after it is exited, and macOS can exit only a context that was entered.
         with ctx:
@@ -128,18 +131,6 @@ def _create_context() -> moderngl.Context:
         except Exception as error:  # glcontext raises plain Exceptions
             errors.append(error)
     raise RuntimeError(f"cannot create an OpenGL context ({errors[0]}): {CONTEXT_ERROR_HINT}")
-
-
-@contextmanager
-def _preserve_default_context() -> Iterator[None]:
-    """Restore the context that `moderngl.get_context()` returns. Creating a context replaces it."""
-    store = moderngl._store  # type: ignore[attr-defined]  # noqa: SLF001
-    with _default_context_lock:
-        default_context = store.default_context
-        try:
-            yield
-        finally:
-            store.default_context = default_context
 
 
 def _check_driver_process() -> None:
