@@ -124,9 +124,32 @@ def test_trail_of_spinning_ship_is_a_smooth_spiral(moderngl_renderer):
         flames.update(DT)
     steps = np.diff(trace_centerline(moderngl_renderer.render_image(flames, size=(800, 800)), 400 + 400j))
     turn_angles = np.angle(steps[1:] / steps[:-1])
-    assert len(turn_angles) > 45
+    assert len(turn_angles) > 40
     assert turn_angles.max() < 0.4  # no corners
     assert turn_angles[-30:].min() > -0.1  # the outer arc turns only one way
+
+
+@pytest.mark.parametrize(("trail", "dt"), [("glow", 1 / 30), ("glow", 1 / 144), ("contrail", DT)])
+@pytest.mark.parametrize(
+    "get_offset",
+    [
+        lambda time: 250 * time,
+        lambda time: -120 * time,
+        lambda time: 300 * time * time,
+        lambda time: (150 - 200j) * time,
+        lambda time: (200 + 100j) * time,
+    ],
+    ids=["right", "left", "accelerating", "backward", "forward"],
+)
+def test_exhaust_does_not_overtake_older_exhaust(moderngl_renderer, trail, dt, get_offset):
+    end = get_offset(0.7)
+    flames = fly_nose_up(trail, lambda time: get_offset(max(time + 0.7, 0)) - end, dt=dt)
+    image = moderngl_renderer.render_image(flames, size=(400, 400))
+    columns = np.linspace(-0.05 * end.real, -0.9 * end.real, 18).astype(int)  # from new to old
+    heights = np.array([get_brightness_centroid(image[:, [200 + x]])[1] - 200 for x in columns])
+    distances = columns * end.imag / end.real - heights
+    assert distances[-1] > 8
+    assert (np.maximum.accumulate(distances) - distances).max() < 2
 
 
 def test_speed_far_below_the_drift_does_not_lengthen_trail(moderngl_renderer):

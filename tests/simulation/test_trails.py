@@ -279,6 +279,20 @@ def test_trail_is_unchanged_in_slow_motion(moderngl_renderer):
     assert_images_close(actual, moderngl_renderer.render_image(create_straight_trail(trails.GLOW)))
 
 
+@pytest.mark.parametrize("count", [1, 12])
+@pytest.mark.parametrize(("speed_before", "frame_time"), [(280, 0.5), (0, 0.5), (280, 0.31), (280, 0.8)])
+def test_long_frame_leaves_no_gap(moderngl_renderer, count, speed_before, frame_time):
+    flames = ThrusterList(1)
+    group = flames.add_many(np.zeros((count, 2)), radius=10, style=NO_FLAME, trail=UNIFORM_TRAIL)
+    x = 0
+    for speed, dt in [(speed_before, DT)] * 30 + [(280, frame_time)] + [(280, DT)] * 5:
+        x += speed * dt
+        group.position = (x, 0)
+        flames.update(dt)
+    lit_centerline = get_lit_mask(moderngl_renderer.render_image(flames, (x - 150, 0)))[120]
+    assert lit_centerline[310 - round(280 * (frame_time + 4 * DT)) : 310].all()
+
+
 def test_long_frame_expires_trail_and_starts_new_ribbon(moderngl_renderer):
     def render_new_trail(flames, thruster):
         return moderngl_renderer.render_image(move_along_path(flames, thruster, sample_horizontal_path, -1.2))

@@ -26,7 +26,7 @@ _FILTER_TIME_CONSTANT = 0.08  # seconds
 _MAX_TICK_TIME = 0.04  # seconds of physics that a frame may contain in addition to its own dt
 _MAX_STEP_INTERVAL = 0.35  # seconds between two long steps of one motion, as after lost network packets
 _MAX_STEP_RATIO = 3.5  # between their lengths
-_MAX_FRAME_TIME = 0.08  # seconds; steps that are further apart must be straight to continue each other
+_MAX_FRAME_TIME = 0.08  # seconds; a longer frame has a larger threshold, and continues only straight steps
 _MAX_STRAIGHT_TURN = 0.7  # radians between two steps
 _MAX_TURN = 1.9
 _MAX_LINEAR_STEP = 64  # in teleport thresholds; longer steps count as motion only if there are three
@@ -130,7 +130,8 @@ def _classify_long_steps(
     was_teleport = table.long_step_is_teleport[index]
     reversal_tolerance = 2 * abs(table.long_step[index]) * (is_recent & ops.logical_not(was_teleport))
     tolerance = ops.maximum(abs(velocity) * (1.5 * dt + _MAX_TICK_TIME), reversal_tolerance)
-    is_teleport = abs(step - velocity * dt) > table.teleport_threshold[index] + tolerance
+    threshold = table.teleport_threshold[index] * max(dt / _MAX_FRAME_TIME, 1)
+    is_teleport = abs(step - velocity * dt) > threshold + tolerance
 
     is_similar = is_teleport & is_recent
     if ops.any(is_similar):

@@ -14,10 +14,9 @@ import numpy as np
 
 from thruster_gl.config.flame import NOISE_PERIOD
 from thruster_gl.config.trail import TrailStyle
-from thruster_gl.core.datatypes import FloatArray, VectorArray
-from thruster_gl.core.ops import EPSILON, BatchIndex, Floats, MathOps
+from thruster_gl.core.datatypes import BoolArray, FloatArray, VectorArray
+from thruster_gl.core.ops import EPSILON, BatchIndex, MathOps
 from thruster_gl.core.table import Table, column
-from thruster_gl.simulation.flames import RGB_MASK, ThrusterTable
 
 OLD_END_JOINT = 0x00FF
 NEW_END_JOINT = 0xFF00
@@ -26,8 +25,9 @@ MIRROR_COPY = 0xFF0000
 
 _REVERSAL_ANGLE = 2.2  # radians between two chords: more is a bounce, which is drawn as a corner
 _MAX_TURN_INCREASE = 1.0  # radians by which a segment may turn more than the previous one
-_MAX_SEGMENT_TURN = 0.33  # radians
-_TANGENT_CONTINUITY_WEIGHT = 0.55  # see `_estimate_turn_angle`
+_MAX_PREDICTED_TURN = 0.33  # radians
+_TANGENT_CONTINUITY_WEIGHT = 0.55  # see `fit_arc`
+_MAX_FOCAL_SUM = 1.02  # in maximum lengths; see `extend`
 
 
 class RibbonState(IntEnum):
@@ -35,7 +35,8 @@ class RibbonState(IntEnum):
 
     EXTENDING = 0
     STARTING = 1  # the velocity of its first point may still change
-    ENDED = 2  # the next ribbon starts at `old_position`
+    FULL = 2  # its active segment is committed in the next update
+    ENDED = 3  # the next ribbon starts in the next update whose motion is decided
 
 
 class SegmentTable(Table):
@@ -63,164 +64,135 @@ class SegmentTable(Table):
 class ActiveSegmentTable(SegmentTable):
     """Each thruster's active segment, in the same row as the thruster."""
 
-    old_position = column(np.complex128)
-    nozzle_position = column(np.complex128)  # in the previous update
     state = column(np.int8)  # a `RibbonState`
-    segment_vector = column(np.complex64)  # from the old end, which has drifted, to the new end
-    segment_length = column(np.float32)
-    is_full = column(np.bool_)  # whether it is long or curved enough to commit
-    previous_vector = column(np.complex64)
-    previous_length = column(np.float32)
+    nozzle_position = column(np.complex128)  # in the previous update
+    start_position = column(np.complex128)  # of the nozzle, at `old_time`
+    displacement = column(np.complex64)  # of the nozzle, from `old_time` to `new_time`
+    lag = column(np.complex64)  # from where the old end was emitted to `start_position`
+    max_length = column(np.float32)  # a longer arc could deviate visibly from the path
+    expected_chord = column(np.complex64)  # at that length, if the path stays straight
+    previous_vector = column(np.complex64)  # from the previous segment's drifted old end to its new end
     previous_turn_angle = column(np.float32)
 
     # The inputs of `trail_motion`
-    start_position = column(np.complex128)  # of the nozzle, at `old_time`
-    displacement = column(np.complex64)  # of the nozzle, from `old_time` to `new_time`
-    displacement_integral = column(np.complex64)  # over that time
+    displacement_integral = column(np.complex64)  # from `old_time` to `new_time`
     old_direction = column(np.complex64)  # of the exhaust
     new_direction = column(np.complex64)
     path_vector = column(np.complex64)  # decaying sums over the previous segments
     path_time = column(np.float32)
     sideslip_factor = column(np.float32)  # 0 in nose-first flight, and 1 in sideways or backward flight
+    jet_speed = column(np.float32)  # the part of the old end's impulse that is along the flame
 
-    # Derived from the thruster by `copy_thruster_settings`
-    radius = column(np.float32)
-    color = column(np.uint32)
-    max_length = column(np.float32)  # a longer arc could deviate visibly from the path
+    def get_duration(self, index: BatchIndex) -> FloatArray:
+        """Return the seconds between the emission of the two ends."""
+        return self.new_time[index] - self.old_time[index]
 
+    def extend(self, index: BatchIndex, displacement: VectorArray, dt: float, ops: MathOps) -> BoolArray:
+        """Move the new end to `displacement` after a step of `dt`, and return whether the segment is full.
 
-def copy_thruster_settings(
-    active: ActiveSegmentTable, thrusters: ThrusterTable, index: BatchIndex, unit: float, ops: MathOps
-) -> None:
-    """Derive the width from the radius and throttle, and the intensity from the throttle and opacity."""
-    radius = thrusters.radius[index]
-    throttle = thrusters.current_throttle[index]
-    intensity = ops.to_uint32(ops.minimum(throttle, 1.0) * (radius > 0) * thrusters.opacity[index])
-    active.radius[index] = radius * (0.5 + 0.5 * throttle)
-    active.color[index] = thrusters.outer_color[index] & RGB_MASK | intensity << 24
-    default_threshold = ops.minimum(8 * radius, 2 * radius + 30 * unit)
-    thrusters.teleport_threshold[index] = ops.where(
-        thrusters.is_attached[index], thrusters.teleport_threshold[index], default_threshold
-    )
-    active.max_length[index] = 3 * radius + max(15 * unit, 1e-20)
+        A segment is full when its chord leaves a narrow ellipse, whose foci are the ends of `expected_chord`.
+        """
+        self.displacement_integral[index] += (self.displacement[index] + displacement) * (dt / 2)
+        self.displacement[index] = displacement
+        chord = displacement + self.lag[index]
+        length = abs(chord)
+        max_length = self.max_length[index]
+        # A very short chord is followed only in part, so that a ship that jitters leaves a straight trail.
+        chord *= ops.minimum(length * 8 / max_length, 1)
+        self.chord[index] = chord
+        is_full: BoolArray = (
+            abs(chord) + abs(chord - self.expected_chord[index]) > _MAX_FOCAL_SUM * max_length
+        )
+        return is_full
 
+    def fit_arc(self, index: BatchIndex, ops: MathOps) -> None:
+        """Set the angle by which the path turns along a full segment, so that a fast turn is round.
 
-def extend_active_segment(
-    active: ActiveSegmentTable,
-    index: BatchIndex,
-    position: VectorArray,
-    direction: VectorArray,
-    time: Floats,
-    ops: MathOps,
-) -> None:
-    """Move the new end to `position`, which emits a point along `direction` at `time`."""
-    max_length = active.max_length[index]
-    chord = ops.to_complex64(position - active.old_position[index])
-    # A very short chord is followed only in part, so that a ship that jitters leaves a straight trail.
-    chord = chord * ops.minimum(7 * abs(chord) / max_length, 1)
-    active.chord[index] = chord
-    displacement = ops.to_complex64(position - active.start_position[index])
-    previous_time = ops.to_float32(active.new_time[index])
-    active.new_time[index] = time
-    time = active.new_time[index]
-    time_step = time - previous_time
-    active.displacement_integral[index] += (active.displacement[index] + displacement) * (time_step / 2)
-    active.displacement[index] = displacement
-    active.new_direction[index] = direction
-    active.new_radius[index] = active.radius[index]
-    active.new_color[index] = active.color[index]
+        On a circle, the angle between two consecutive chords is half the sum of their turn angles. That gives
+        two estimates, which are blended. Dividing the sum in proportion to length leaves a kink where a turn
+        begins. Subtracting the previous turn keeps the tangent continuous, but never damps an error.
+        """
+        vector = self.chord[index] - self.old_drift[index] * self.get_duration(index)
+        previous_vector = self.previous_vector[index]
+        previous_length = abs(previous_vector)
+        previous_turn = self.previous_turn_angle[index]
+        chord_angle = ops.get_angle(vector * previous_vector.conjugate() + EPSILON)
+        previous_fraction = previous_length / (abs(vector) + previous_length + EPSILON)
+        weight = _TANGENT_CONTINUITY_WEIGHT
+        estimate = chord_angle * (2 - 2 * (1 - weight) * previous_fraction) - weight * previous_turn
 
-    vector = chord - active.old_drift[index] * (time - active.old_time[index])
-    length = abs(vector)
-    turn_angle = _estimate_turn_angle(active, index, vector, length, ops)
-    is_curved = (abs(turn_angle) > _MAX_SEGMENT_TURN) & (4 * length > max_length)  # a shorter bend is jitter
-    active.segment_vector[index] = vector
-    active.segment_length[index] = length
-    active.turn_angle[index] = turn_angle
-    active.is_full[index] = (length > max_length) | is_curved
+        # A corner is not an arc, and a much shorter segment does not predict the tangent of a long one.
+        chord_magnitude = abs(chord_angle)
+        limit = ops.minimum(2 * chord_magnitude, abs(previous_turn) + _MAX_TURN_INCREASE)
+        limit = ops.minimum(limit, 16 * previous_fraction**2) * (chord_magnitude < _REVERSAL_ANGLE)
+        self.turn_angle[index] = ops.clip(estimate, -limit, limit)
+        self.previous_vector[index] = vector
+        self.state[index] = RibbonState.FULL
 
+    def start_next_segment(self, index: BatchIndex, style: TrailStyle, unit: float, ops: MathOps) -> None:
+        """Replace a full segment with one of zero length that continues from its new end."""
+        cell_size = self.new_radius[index] * style.billow_size + 1e-9
+        noise_offset = self.noise_offset[index] + self.previous_vector[index] / cell_size
+        self.noise_offset[index] = ops.make_vector(
+            noise_offset.real % NOISE_PERIOD, noise_offset.imag % NOISE_PERIOD
+        )
+        displacement = self.displacement[index]
+        chord = self.chord[index]
+        turn_angle = self.turn_angle[index]
+        self.previous_turn_angle[index] = turn_angle
+        # Until the next segment is full, it is drawn with this turn.
+        self.turn_angle[index] = ops.clip(turn_angle, -_MAX_PREDICTED_TURN, _MAX_PREDICTED_TURN)
+        self.joints[index] = OLD_END_JOINT
+        self.state[index] = RibbonState.EXTENDING
+        self.old_time[index] = self.new_time[index]
+        lag = self.lag[index] + displacement - chord
+        self._collapse(index, self.start_position[index] + displacement, lag, ops)
+        self._start_segment(index, unit)
+        self.set_tangent(index, chord * ops.make_rotation(turn_angle / 2))
 
-def _estimate_turn_angle(
-    active: ActiveSegmentTable, index: BatchIndex, vector: VectorArray, length: FloatArray, ops: MathOps
-) -> FloatArray:
-    """Return the angle in radians by which the path turns along a segment, so that a fast turn is round.
+    def end_ribbon(self, index: BatchIndex, position: VectorArray, time: float, ops: MathOps) -> None:
+        """Replace the active segment with an invisible one, where a ribbon will start at `time`."""
+        self.state[index] = RibbonState.ENDED
+        self.old_time[index] = time
+        self.new_time[index] = time
+        self.old_color[index] = 0
+        self.joints[index] = 0
+        self.turn_angle[index] = 0
+        self.max_length[index] = 1
+        self.nozzle_position[index] = position
+        self.previous_vector[index] = 0j
+        self.previous_turn_angle[index] = 0
+        self.path_vector[index] = 0j
+        self.path_time[index] = 0
+        self.sideslip_factor[index] = 0
+        self._collapse(index, position, 0 * position, ops)
 
-    On a circle, the angle between two consecutive chords is half the sum of their turn angles. That gives two
-    estimates, which are blended. Dividing the sum in proportion to length leaves a kink where a turn begins.
-    Subtracting the previous segment's turn keeps the tangent continuous, but never damps an error.
-    """
-    previous_length = active.previous_length[index]
-    previous_turn = active.previous_turn_angle[index]
-    chord_angle = ops.get_angle(vector * active.previous_vector[index].conjugate() + EPSILON)
-    previous_fraction = previous_length / (length + previous_length + EPSILON)
-    weight = _TANGENT_CONTINUITY_WEIGHT
-    estimate = chord_angle * (2 - 2 * (1 - weight) * previous_fraction) - weight * previous_turn
+    def start_ribbon(self, index: BatchIndex, direction: VectorArray, unit: float) -> None:
+        """Make the segment that `end_ribbon` left visible, with its exhaust along `direction`."""
+        self.state[index] = RibbonState.STARTING
+        self.new_direction[index] = direction
+        self.expected_chord[index] = 0j
+        self._start_segment(index, unit)
 
-    # A corner is not an arc, and a much shorter segment does not predict the tangent of a long one.
-    chord_magnitude = abs(chord_angle)
-    limit = ops.minimum(2 * chord_magnitude, abs(previous_turn) + _MAX_TURN_INCREASE)
-    limit = ops.minimum(limit, 8 * previous_fraction) * (chord_magnitude < _REVERSAL_ANGLE)
-    return ops.clip(estimate, -limit, limit)
+    def set_tangent(self, index: BatchIndex, tangent: VectorArray) -> None:
+        """Expect the path to continue along `tangent`, which may have any length."""
+        self.expected_chord[index] = tangent / (abs(tangent) + EPSILON) * self.max_length[index]
 
+    def _collapse(self, index: BatchIndex, position: VectorArray, lag: VectorArray, ops: MathOps) -> None:
+        """Move both ends to `lag` behind the nozzle's `position`."""
+        self.start_position[index] = position
+        self.lag[index] = lag
+        self.anchor[index], self.offset[index] = ops.split_high_low(position - lag)
+        self.chord[index] = 0j
+        self.displacement[index] = 0j
+        self.displacement_integral[index] = 0j
 
-def start_next_segment(
-    active: ActiveSegmentTable, index: BatchIndex, style: TrailStyle, ops: MathOps
-) -> None:
-    """Replace the active segment with one of zero length that continues from its new end."""
-    vector = active.segment_vector[index]
-    cells_per_unit = 1 / ops.maximum(active.new_radius[index] * style.billow_size, 1e-9)
-    noise_offset = active.noise_offset[index] + vector * cells_per_unit
-    active.noise_offset[index] = ops.make_vector(
-        noise_offset.real % NOISE_PERIOD, noise_offset.imag % NOISE_PERIOD
-    )
-    active.previous_vector[index] = vector
-    active.previous_length[index] = active.segment_length[index]
-    active.previous_turn_angle[index] = active.turn_angle[index]
-    active.joints[index] = OLD_END_JOINT
-    active.state[index] = RibbonState.EXTENDING
-    _collapse_segment(active, index, active.old_position[index] + active.chord[index], ops)
-
-
-def end_ribbon(
-    active: ActiveSegmentTable, index: BatchIndex, position: VectorArray, time: float, ops: MathOps
-) -> None:
-    """Replace the active segment with an invisible one, where a ribbon will start at `time`."""
-    active.previous_vector[index] = 0
-    active.previous_length[index] = 0
-    active.previous_turn_angle[index] = 0
-    active.joints[index] = 0
-    active.state[index] = RibbonState.ENDED
-    active.new_time[index] = time
-    active.new_color[index] = 0
-    active.nozzle_position[index] = position
-    active.start_position[index] = position
-    active.displacement[index] = 0
-    active.displacement_integral[index] = 0
-    active.path_vector[index] = 0
-    active.sideslip_factor[index] = 0
-    active.path_time[index] = 0
-    _collapse_segment(active, index, position, ops)
-
-
-def start_ribbon(active: ActiveSegmentTable, index: BatchIndex, direction: VectorArray) -> None:
-    """Make the segment that `end_ribbon` left visible, with the thruster's current settings."""
-    active.old_direction[index] = direction
-    active.old_radius[index] = active.radius[index]
-    active.old_color[index] = active.color[index]
-    active.state[index] = RibbonState.STARTING
-
-
-def _collapse_segment(
-    active: ActiveSegmentTable, index: BatchIndex, position: VectorArray, ops: MathOps
-) -> None:
-    """Move both ends to `position`, and give the old end the attributes of the new end."""
-    active.old_position[index] = position
-    active.anchor[index], active.offset[index] = ops.split_high_low(position)
-    active.chord[index] = 0j
-    active.is_full[index] = False
-    active.old_time[index] = active.new_time[index]
-    active.old_drift[index] = active.new_drift[index]
-    active.old_impulse[index] = active.new_impulse[index]
-    active.old_direction[index] = active.new_direction[index]
-    active.old_radius[index] = active.new_radius[index]
-    active.old_color[index] = active.new_color[index]
+    def _start_segment(self, index: BatchIndex, unit: float) -> None:
+        """Give the old end the attributes of the new end."""
+        radius = self.new_radius[index]
+        self.max_length[index] = 2 * radius + max(24 * unit, 1e-15)
+        self.old_radius[index] = radius
+        self.old_color[index] = self.new_color[index]
+        self.old_direction[index] = self.new_direction[index]
+        self.old_drift[index] = self.new_drift[index]
+        self.old_impulse[index] = self.new_impulse[index]

@@ -1,6 +1,7 @@
 """The trails of a fleet: when a segment is committed, when a ribbon breaks, and when old segments expire."""
 
 import math
+from collections.abc import Callable
 from typing import override
 
 import numpy as np
@@ -16,22 +17,17 @@ from thruster_gl.simulation import trail_motion
 from thruster_gl.simulation.effect_kind import Batch, EffectKind, Shader, ViewBounds
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flame_system import FlameSystem
-from thruster_gl.simulation.flames import ThrusterTable
-from thruster_gl.simulation.trail_segments import (
-    MIRROR_COPY,
-    NEW_END_JOINT,
-    ActiveSegmentTable,
-    RibbonState,
-    SegmentTable,
-    copy_thruster_settings,
-    end_ribbon,
-    extend_active_segment,
-    start_next_segment,
-    start_ribbon,
-)
+from thruster_gl.simulation.flames import RGB_MASK
+from thruster_gl.simulation.trail_motion import Emission
+from thruster_gl.simulation.trail_segments import MIRROR_COPY, ActiveSegmentTable, RibbonState, SegmentTable
 from thruster_gl.simulation.trail_shaders import SEGMENT_DTYPE, TRAIL_SHADERS, select_trail_shaders
 
-_MAX_FRAME_TIME = 0.3  # seconds: across a longer frame the path is unknown, so the ribbon breaks
+type TrailStyles = TrailStyle | list[TrailStyle | None] | None
+"""One optional style for all rows, or one per row."""
+type _Kernel = Callable[[ActiveSegmentTable, BatchIndex, MathOps], None]
+
+_MAX_FRAME_TIME = 0.3  # seconds: a shorter frame never breaks a ribbon
+_MIN_SEGMENT_TIME = 0.9 / MAX_SEGMENTS_PER_SECOND
 _MIN_VISIBLE_COLOR = 1 << 24  # the smallest packed color whose alpha is not 0
 
 
@@ -56,103 +52,81 @@ class TrailSystem(EffectKind):
         self._appearance_version: int | None = None  # of the flames, when their settings were last copied
         self._active = ActiveSegmentTable()
         self._committed = SegmentTable()
-        self._rows_with_trail: Rows | None = None
-        self._unattached_rows: Rows | None = None
+        self._rows: tuple[Rows, Rows] | None = None
+        self._previous_clock = 0.0
         self._time_since_commit = 0.0
 
-    def set_style(self, rows: int | BatchIndex, style: TrailStyle | list[TrailStyle | None] | None) -> None:
+    def set_style(self, rows: int | BatchIndex, style: TrailStyles) -> None:
         """Set the trail style of thrusters. Existing segments keep their style, and a ribbon continues."""
         style_indices = self.styles.register_styles(style)
-        if np.all(self._thrusters.trail_style_index[rows] == style_indices):
+        thrusters, index, ops = self._thrusters.get_batch(rows)
+        old_indices = thrusters.trail_style_index[index]
+        if ops.all(old_indices == style_indices):
             return
         self._active.resize(max(self._active.row_count, self._thrusters.row_count))
-        for active, index, ops in self._active.iter_batches(index_to_rows(rows)):
-            thrusters = self._thrusters.get_view(ops)
-            had_trail = thrusters.trail_style_index[index] != NO_STYLE
-            nonempty_rows = ops.select_rows(
-                index, had_trail & (active.new_time[index] > active.old_time[index])
-            )
-            if style is None:
-                self._store_visible_segments(nonempty_rows)
-            else:
-                self._commit_segments(nonempty_rows)
-            for new in ops.select_batches(index, ops.logical_not(had_trail)):
-                noise_direction = ops.angle_to_vector(thrusters.phase[new] * 7 % math.tau)
-                active.noise_offset[new] = noise_direction * (NOISE_PERIOD / 2)
-                end_ribbon(
-                    active, new, thrusters.position[new] - self._environment.world_shift, self.clock, ops
-                )
-            for new in ops.select_batches(index, ops.logical_not(had_trail | thrusters.is_attached[index])):
-                reset_estimate(thrusters, new, thrusters.position[new], thrusters.velocity[new])
-        self._thrusters.trail_style_index[rows] = style_indices
-        self._active.style_index[rows] = style_indices
-        self._rows_with_trail = None
-        self._unattached_rows = None
+        self._run(self._change_style if style else self._store_segments, index, old_indices != NO_STYLE, ops)
+        self._run(self._add_trails, index, old_indices == NO_STYLE, ops)
+        thrusters.trail_style_index[index] = style_indices
+        self._active.get_view(ops).style_index[index] = style_indices
+        self._rows = None
         self._appearance_version = None
 
-    def check_style_count(
-        self, style: TrailStyle | list[TrailStyle | None] | None, replaced_rows: int | BatchIndex
-    ) -> None:
+    def check_style_count(self, style: TrailStyles, replaced_rows: int | BatchIndex) -> None:
         """Raise `ValueError` if `style` would exceed `MAX_STYLES`. A style counts until it has faded out."""
 
         def find_kept_indices() -> IntArray:
             self.reclaim_storage()
-            is_kept = np.zeros(self._thrusters.row_count, bool)
-            is_kept[rows_to_index(self._get_rows_with_trail())] = True
-            is_kept[replaced_rows] = False
-            committed_indices = self._committed.style_index[: self._committed.row_count].astype(np.intp)
-            return np.concatenate(
-                [committed_indices, self._thrusters.trail_style_index[: len(is_kept)][is_kept]]
-            )
+            active_indices = self._thrusters.trail_style_index[: self._thrusters.row_count]
+            return np.concatenate([self._get_committed_indices(), np.delete(active_indices, replaced_rows)])
 
         self.styles.check_limit(style, find_kept_indices)
 
     def restart_ribbons(self, rows: int | Rows) -> None:
         """End the ribbons of `rows`, if any. The next ones start where the nozzles are now."""
-        if self.styles.styles:
-            for thrusters, index, ops in self._thrusters.iter_batches(index_to_rows(rows)):
-                self._restart_at_nozzle(
-                    ops.select_rows(index, thrusters.trail_style_index[index] != NO_STYLE)
-                )
+        for thrusters, index, ops in self._thrusters.iter_batches(index_to_rows(rows)):
+            self._run(self._restart_at_nozzle, index, thrusters.trail_style_index[index] != NO_STYLE, ops)
 
     @override
     def update(self, dt: float, wall_dt: float) -> None:
         if not self.styles.styles:
             return
         environment = self._environment
-        previous_clock = self.clock
+        self._previous_clock = self.clock
         self.clock += wall_dt
         self._time_since_commit += wall_dt
-        if self._environment.wind_velocity or self._environment.gravity:
+        if environment.wind_velocity or environment.gravity:
             self._move_with_air(wall_dt)
         if dt < MIN_TIME_STEP:
             return
-        rows = self._get_rows_with_trail()
-        if self._appearance_version != self._flames.appearance_version:
-            self._apply_settings(rows, environment.unit)
-        for thrusters, index, ops in self._thrusters.iter_batches(self._get_unattached_rows()):
+        rows, unattached_rows = self._get_rows()
+        has_new_settings = self._appearance_version != self._flames.appearance_version
+        self._appearance_version = self._flames.appearance_version
+        for thrusters, index, ops in self._thrusters.iter_batches(unattached_rows):
+            if has_new_settings:
+                radius = thrusters.radius[index]
+                threshold = ops.minimum(8 * radius, 2 * radius + 30 * environment.unit)
+                thrusters.teleport_threshold[index] = threshold
             position = thrusters.position[index]
             update_estimate(thrusters, index, position, dt, environment.time, environment.origin_shift, ops)
-        if wall_dt > _MAX_FRAME_TIME:
-            self._restart_at_nozzle(rows)
-        self._commit_due_segments(rows)
 
+        # Segments that are not full are committed at a shared interval, since one large batch is fastest.
+        commit_interval = 1 / self.styles.get_field_max("segments_per_second")
+        if is_commit_time := self._time_since_commit > 0.999 * commit_interval:
+            self._time_since_commit = 0.0
         for active, index, ops in self._active.iter_batches(rows):
-            thrusters = self._thrusters.get_view(ops)
-            position = thrusters.position[index] - self._environment.world_shift
-            end = position
-            end_time: Floats = self.clock
-            if ops.any(is_interrupted := _is_interrupted(active, thrusters, index)):
-                self._resolve_interruptions(ops.select_rows(index, is_interrupted), previous_clock)
-                is_waiting = thrusters.motion_state[index] & MotionState.UNDECIDED != 0
-                end = ops.where(is_waiting, active.old_position[index] + active.chord[index], position)
-                end_time = ops.where(is_waiting, active.new_time[index], self.clock)
-            active.nozzle_position[index] = position
-            extend_active_segment(active, index, end, thrusters.exhaust_direction[index], end_time, ops)
-            if ops.any(is_first := active.state[index] == RibbonState.STARTING):
-                for first, row, row_ops in self._active.iter_batches(ops.select_rows(index, is_first)):
-                    settings = self._get_emission_settings(row, row_ops)
-                    trail_motion.update_first_point(first, row, settings, row_ops)
+            if wall_dt > _MAX_FRAME_TIME:  # the path is unknown, so it is drawn only if it closes a gap
+                has_expired = self._get_style(index, ops).seconds <= wall_dt
+                has_ended = active.state[index] == RibbonState.ENDED
+                self._run(self._restart_at_nozzle, index, has_ended | has_expired, ops)
+            if has_new_settings:
+                self._copy_settings(active, index, ops)
+            is_full = self._extend_ribbons(active, index, ops)
+            if ops.any(active.sideslip_factor[index] > 0):
+                is_full |= trail_motion.has_diverging_ends(active, index)
+            if is_commit_time:
+                own_interval = 1 / self._get_style(index, ops).segments_per_second
+                is_full |= active.get_duration(index) > own_interval - 0.8 * commit_interval
+            self._run(_mark_full, index, is_full, ops)
 
     @override
     def is_empty(self) -> bool:
@@ -164,20 +138,19 @@ class TrailSystem(EffectKind):
 
     @override
     def create_batch(self, view: ViewBounds) -> Batch:
-        committed_count = self._committed.row_count
-        rows = self._get_rows_with_trail()
+        segments = self._committed
+        committed_count = segments.row_count
+        rows, _ = self._get_rows()
         self._append_segments(rows_to_index(rows), len(rows))
-        count = self._committed.row_count
+        count = segments.row_count
         if self._environment.collision_plane:
-            self._committed.resize(2 * count)
-            records = self._committed.opaque_views["segment"]
+            segments.resize(2 * count)
+            records = segments.opaque_views["segment"]
             records[count : 2 * count] = records[:count]
-            self._committed.joints[count : 2 * count] |= MIRROR_COPY
+            segments.joints[count : 2 * count] |= MIRROR_COPY
             count *= 2
-        self._committed.resize(committed_count)
-        return Batch(
-            count, (self._committed.byte_views["segment"],), self.styles.version, self.styles, self.clock
-        )
+        segments.resize(committed_count)
+        return Batch(count, (segments.byte_views["segment"],), self.styles.version, self.styles, self.clock)
 
     @override
     def reclaim_storage(self) -> None:
@@ -185,17 +158,15 @@ class TrailSystem(EffectKind):
         if not self.styles.styles:
             return
         committed = self._committed
-        active_index = rows_to_index(self._get_rows_with_trail())
-        style_indices: IntArray = committed.style_index[: committed.row_count].astype(np.intp)
+        style_indices = self._get_committed_indices()
         expiry_time = committed.new_time[: committed.row_count] + self.styles.get_style(style_indices).seconds
         live_rows = np.flatnonzero(expiry_time > self.clock)
         committed.compact_rows(live_rows)
-        self.styles.remove_unused_styles(
-            np.concatenate([style_indices[live_rows], self._thrusters.trail_style_index[active_index]])
-        )
-        for table, index in ((committed, slice(committed.row_count)), (self._active, active_index)):
-            table.old_time[index] -= self.clock
-            table.new_time[index] -= self.clock
+        active_indices = self._thrusters.trail_style_index[: self._thrusters.row_count]
+        self.styles.remove_unused_styles(np.concatenate([style_indices[live_rows], active_indices]))
+        for table in (committed, self._active):
+            table.old_time[: table.row_count] -= self.clock
+            table.new_time[: table.row_count] -= self.clock
         self.clock = 0.0
 
     @override
@@ -207,112 +178,37 @@ class TrailSystem(EffectKind):
         self._active.state[:] = RibbonState.EXTENDING
         self._appearance_version = None
 
-    def _get_rows_with_trail(self) -> Rows:
-        if self._rows_with_trail is None:
-            style_indices = self._thrusters.trail_style_index[: self._thrusters.row_count]
-            self._rows_with_trail = find_rows(style_indices != NO_STYLE)
-        return self._rows_with_trail
-
-    def _get_unattached_rows(self) -> Rows:
-        """Return the rows with a trail whose velocity no sprite estimates."""
-        if self._unattached_rows is None:
+    def _get_rows(self) -> tuple[Rows, Rows]:
+        """Return the rows with a trail, and those among them whose velocity no sprite estimates."""
+        if self._rows is None:
             row_count = self._thrusters.row_count
             has_trail = self._thrusters.trail_style_index[:row_count] != NO_STYLE
-            self._unattached_rows = find_rows(has_trail & ~self._thrusters.is_attached[:row_count])
-        return self._unattached_rows
+            self._rows = find_rows(has_trail), find_rows(has_trail & ~self._thrusters.is_attached[:row_count])
+        return self._rows
 
-    def _get_emission_settings(self, index: BatchIndex, ops: MathOps) -> trail_motion.EmissionSettings:
+    def _get_committed_indices(self) -> IntArray:
+        return self._committed.style_index[: self._committed.row_count].astype(np.intp)
+
+    def _get_style(self, index: BatchIndex, ops: MathOps) -> TrailStyle:
+        return self.styles.get_style(self._thrusters.get_view(ops).trail_style_index[index])
+
+    def _get_emission(self, index: BatchIndex, ops: MathOps) -> Emission:
         thrusters = self._thrusters.get_view(ops)
-        style = self.styles.get_style(thrusters.trail_style_index[index])
+        style = self._get_style(index, ops)
         has_flame = self._flames.styles.get_style(thrusters.flame_style_index[index]).has_flame
-        air_velocity = trail_motion.get_air_velocity(self._environment, style)
-        return trail_motion.EmissionSettings(
-            style, has_flame & (style.drift > 0), self._environment.unit, air_velocity
-        )
+        position = thrusters.position[index] - self._environment.world_shift
+        direction = thrusters.exhaust_direction[index]
+        return Emission(position, direction, style, has_flame & (style.drift > 0), self._environment)
 
     def _move_with_air(self, dt: float) -> None:
         """Add `dt` seconds of wind and gravity to the position of every segment."""
-        committed = self._committed
-        style = self.styles.get_style(committed.style_index[: committed.row_count].astype(np.intp))
-        committed.offset[: committed.row_count] += (
-            trail_motion.get_air_velocity(self._environment, style) * dt
-        )
-        for active, index, ops in self._active.iter_batches(self._get_rows_with_trail()):
-            style = self.styles.get_style(self._thrusters.get_view(ops).trail_style_index[index])
-            step = trail_motion.get_air_velocity(self._environment, style) * dt
+        style = self.styles.get_style(self._get_committed_indices())
+        step = trail_motion.get_air_velocity(self._environment, style) * dt
+        self._committed.offset[: self._committed.row_count] += step
+        for active, index, ops in self._active.iter_batches(self._get_rows()[0]):
+            step = trail_motion.get_air_velocity(self._environment, self._get_style(index, ops)) * dt
             active.offset[index] += step
-            active.old_position[index] += step
-
-    def _apply_settings(self, rows: Rows, unit: float) -> None:
-        """Copy the thrusters' settings, and restart the ribbons of engines that started or stopped."""
-        self._appearance_version = self._flames.appearance_version
-        for active, index, ops in self._active.iter_batches(rows):
-            copy_thruster_settings(active, self._thrusters.get_view(ops), index, unit, ops)
-            is_visible = active.color[index] >= _MIN_VISIBLE_COLOR
-            was_visible = active.new_color[index] >= _MIN_VISIBLE_COLOR
-            has_toggled = (is_visible != was_visible) & (active.state[index] != RibbonState.ENDED)
-            self._restart_at_nozzle(ops.select_rows(index, has_toggled))
-
-    def _restart_at_nozzle(self, rows: Rows) -> None:
-        self._store_visible_segments(rows)
-        for active, index, ops in self._active.iter_batches(rows):
-            position = self._thrusters.get_view(ops).position[index] - self._environment.world_shift
-            end_ribbon(active, index, position, self.clock, ops)
-
-    def _resolve_interruptions(self, rows: Rows, previous_clock: float) -> None:
-        """End the ribbons that have teleported, and start new ones, unless their motion is undecided."""
-        for active, index, ops in self._active.iter_batches(rows):
-            thrusters = self._thrusters.get_view(ops)
-            motion_state = thrusters.motion_state[index]
-            for broken in ops.select_batches(index, motion_state & MotionState.TELEPORTED != 0):
-                self._store_visible_segments(index_to_rows(broken))
-                end_ribbon(active, broken, active.nozzle_position[broken], previous_clock, ops)
-            is_decided = motion_state & MotionState.UNDECIDED == 0
-            for starting in ops.select_batches(
-                index, is_decided & (active.state[index] == RibbonState.ENDED)
-            ):
-                start_ribbon(active, starting, thrusters.exhaust_direction[starting])
-
-    def _commit_due_segments(self, rows: Rows) -> None:
-        """Commit the full segments, and all others at a shared interval, since one large batch is fastest."""
-        commit_interval = 1 / self.styles.get_field_max("segments_per_second")
-        if is_commit_time := self._time_since_commit > 0.999 * commit_interval:
-            self._time_since_commit = 0.0
-        for active, index, ops in self._active.iter_batches(rows):
-            if ops.any(active.sideslip_factor[index] > 0):
-                trail_motion.split_segments_on_yaw(active, index)
-            if is_commit_time or ops.any(active.is_full[index]):
-                duration = active.new_time[index] - active.old_time[index]
-                is_due = active.is_full[index] | (is_commit_time & (duration > commit_interval / 3))
-                is_due &= duration > 0.9 / MAX_SEGMENTS_PER_SECOND
-                is_due &= ops.logical_not(_is_interrupted(active, self._thrusters.get_view(ops), index))
-                self._commit_segments(ops.select_rows(index, is_due))
-
-    def _commit_segments(self, rows: Rows) -> None:
-        """Store the active segments of `rows`, and start the next segments of the same ribbons."""
-        if len(rows) == self._active.row_count:
-            rows = range(len(rows))
-        for active, index, ops in self._active.iter_batches(rows):
-            thrusters = self._thrusters.get_view(ops)
-            position = thrusters.position[index] - self._environment.world_shift
-            has_exhaust = self._get_emission_settings(index, ops).has_exhaust
-            trail_motion.update_sideslip_factor(
-                active, index, position, thrusters.exhaust_direction[index], has_exhaust, ops
-            )
-            active.joints[index] |= NEW_END_JOINT
-        self._store_visible_segments(rows)
-        for active, index, ops in self._active.iter_batches(rows):
-            style = self.styles.get_style(self._thrusters.get_view(ops).trail_style_index[index])
-            start_next_segment(active, index, style, ops)
-
-    def _store_visible_segments(self, rows: Rows) -> None:
-        """Copy the active segments of `rows` to the committed segments, except those that draw nothing."""
-        for active, index, ops in self._active.iter_batches(rows):
-            trail_motion.finish_segment(active, index, self._get_emission_settings(index, ops), ops)
-            is_visible = active.old_color[index] >= _MIN_VISIBLE_COLOR
-            has_duration = active.new_time[index] > active.old_time[index]
-            for visible_index in ops.select_batches(index, is_visible & has_duration):
-                self._append_segments(visible_index, ops.count_rows(visible_index))
+            active.lag[index] -= step
 
     def _append_segments(self, active_index: BatchIndex, count: int) -> None:
         first_row = self._committed.row_count
@@ -320,8 +216,97 @@ class TrailSystem(EffectKind):
         records = self._active.opaque_views["segment"][active_index]
         self._committed.opaque_views["segment"][first_row : first_row + count] = records
 
+    # The kernels
 
-def _is_interrupted(active: ActiveSegmentTable, thrusters: ThrusterTable, index: BatchIndex) -> BoolArray:
-    """Return whether the ribbon has ended, or its thruster may have teleported."""
-    has_ended: BoolArray = active.state[index] == RibbonState.ENDED
-    return has_ended | (thrusters.motion_state[index] != MotionState.CONTINUOUS)
+    def _run(self, kernel: _Kernel, index: BatchIndex, condition: BoolArray, ops: MathOps) -> None:
+        """Run `kernel` on the rows where `condition` is true, as scalar batches if they are few."""
+        if ops.any(condition):
+            rows = index_to_rows(index) if ops.all(condition) else ops.select_rows(index, condition)
+            for batch in self._active.iter_batches(rows):
+                kernel(*batch)
+
+    def _add_trails(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        thrusters = self._thrusters.get_view(ops)
+        noise_direction = ops.angle_to_vector(thrusters.phase[index] * 7 % math.tau)
+        active.noise_offset[index] = noise_direction * (NOISE_PERIOD / 2)
+        active.end_ribbon(index, thrusters.position[index] - self._environment.world_shift, self.clock, ops)
+        for row in ops.select_batches(index, ops.logical_not(thrusters.is_attached[index])):
+            reset_estimate(thrusters, row, thrusters.position[row], thrusters.velocity[row])
+
+    def _change_style(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        _mark_full(active, index, ops)
+        self._run(self._commit_segments, index, active.state[index] == RibbonState.FULL, ops)
+
+    def _copy_settings(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        """Set the new end's width and color, and restart the ribbons of engines that started or stopped."""
+        thrusters = self._thrusters.get_view(ops)
+        throttle = thrusters.current_throttle[index]
+        alpha_bits = ops.to_uint32(ops.minimum(throttle, 1.0) * thrusters.opacity[index]) << 24
+        if ops.any(has_toggled := (alpha_bits > 0) != (active.new_color[index] >= _MIN_VISIBLE_COLOR)):
+            has_toggled &= active.state[index] != RibbonState.ENDED
+            self._run(self._restart_at_nozzle, index, has_toggled, ops)
+        active.new_color[index] = thrusters.outer_color[index] & RGB_MASK | alpha_bits
+        active.new_radius[index] = ops.to_float32(thrusters.radius[index] * (0.5 + 0.5 * throttle))
+
+    def _extend_ribbons(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> BoolArray:
+        """Extend the active segments to their nozzles, and return which ones are full."""
+        thrusters = self._thrusters.get_view(ops)
+        position = thrusters.position[index] - self._environment.world_shift
+        motion_state = thrusters.motion_state[index]
+        if has_transitions := ops.any(is_in_transition := active.state[index] | motion_state != 0):
+            self._run(self._apply_transitions, index, is_in_transition, ops)
+        displacement = ops.to_complex64(position - active.start_position[index])
+        time: Floats = self.clock
+        if has_transitions and ops.any(is_waiting := motion_state & MotionState.UNDECIDED != 0):
+            displacement = ops.where(is_waiting, active.displacement[index], displacement)
+            time = ops.where(is_waiting, active.new_time[index], time)
+        active.new_time[index] = time
+        active.nozzle_position[index] = position
+        active.new_direction[index] = thrusters.exhaust_direction[index]
+        is_full = active.extend(index, displacement, self.clock - self._previous_clock, ops)
+        if has_transitions:
+            self._run(self._update_first_points, index, active.state[index] == RibbonState.STARTING, ops)
+        return is_full
+
+    def _apply_transitions(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        """End the ribbons that have teleported. Then commit or start those whose motion is decided."""
+        motion_state = self._thrusters.get_view(ops).motion_state[index]
+        self._run(self._restart_after_teleport, index, motion_state >= MotionState.TELEPORTED, ops)
+        state = active.state[index] * (motion_state & MotionState.UNDECIDED == 0)
+        self._run(self._commit_segments, index, state == RibbonState.FULL, ops)
+        self._run(self._start_ribbons, index, state == RibbonState.ENDED, ops)
+
+    def _restart_after_teleport(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        self._store_segments(active, index, ops)
+        active.end_ribbon(index, active.nozzle_position[index], self._previous_clock, ops)
+
+    def _restart_at_nozzle(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        self._store_segments(active, index, ops)
+        position = self._thrusters.get_view(ops).position[index] - self._environment.world_shift
+        active.end_ribbon(index, position, self.clock, ops)
+
+    def _start_ribbons(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        direction = self._thrusters.get_view(ops).exhaust_direction[index]
+        active.start_ribbon(index, direction, self._environment.unit)
+
+    def _update_first_points(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        trail_motion.update_first_point(active, index, self._get_emission(index, ops), ops)
+
+    def _commit_segments(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        """Store full segments, and start the next segments of the same ribbons."""
+        emission = self._get_emission(index, ops)
+        trail_motion.finish_segment(active, index, emission, ops)
+        self._store_segments(active, index, ops)
+        active.start_next_segment(index, emission.style, self._environment.unit, ops)
+
+    def _store_segments(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+        """Copy active segments to the committed segments, except those that draw nothing."""
+        is_visible = (active.old_color[index] >= _MIN_VISIBLE_COLOR) & (active.get_duration(index) > 0)
+        for visible in ops.select_batches(index, is_visible):
+            self._append_segments(visible, ops.count_rows(visible))
+
+
+def _mark_full(active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
+    is_due = (active.state[index] < RibbonState.FULL) & (active.get_duration(index) > _MIN_SEGMENT_TIME)
+    for due in ops.select_batches(index, is_due):
+        active.fit_arc(due, ops)
