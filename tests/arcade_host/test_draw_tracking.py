@@ -19,7 +19,7 @@ def run_frames(renderer, flames, frame_count, draw_sprites=lambda frame: None, v
         if not is_paused:
             flames.update(DT)
         for _ in range(view_count):
-            results.append(bool(get_lit_mask(renderer.render_image(flames)).any()))
+            results.append(bool(get_lit_mask(renderer.render_image(flames, zoom=0.2, size=(64, 48))).any()))
         draw_sprites(frame)
     return results
 

@@ -1,95 +1,72 @@
-"""The link between a thruster and its sprite, and the transform from sprite space to the world."""
+"""The thrusters on sprites: their geometry, transform and opacity, derived from the sprites' states."""
 
+import cmath
 import math
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from thruster_gl.arcade.observers import SpriteQueue
-from thruster_gl.arcade.sprite_geometry import (
-    CLOCKWISE_DEGREES_TO_RADIANS,
-    NozzleSettings,
-    Orientation,
-    SpriteShape,
-    get_nozzle_geometry,
-)
+from thruster_gl.arcade import sprite_geometry as geometry
+from thruster_gl.arcade.observers import SpriteQueue, to_vector
 from thruster_gl.arcade.sprite_list_tracker import TrackedList
-from thruster_gl.arcade.sprite_reader import SpriteTable
-from thruster_gl.arcade.sprite_tracker import SpriteState
-from thruster_gl.core.datatypes import IntArray, VectorArray
+from thruster_gl.arcade.sprite_tracker import SpriteState, SpriteTracker
+from thruster_gl.core.datatypes import IntArray
 from thruster_gl.core.ops import BatchIndex, MathOps
 from thruster_gl.core.table import Rows, Table, column, find_rows
+from thruster_gl.core.velocity_estimator import MIN_TIME_STEP, reset_estimate, update_estimate
+from thruster_gl.simulation.flames import AUTO_VISIBILITY
 from thruster_gl.simulation.simulation import Simulation
 from thruster_gl.simulation.thrust_allocation import NozzleForce
 
 if TYPE_CHECKING:
-    from thruster_gl.arcade.handles import AttachedThruster, AttachParams
-
-_NO_FORCE = NozzleForce(0.0, 0.0, 0.0)
+    from thruster_gl.arcade.handles import AttachedThruster
 
 
+@dataclass(eq=False, slots=True)
 class Attachment:
-    """One thruster on one sprite.
+    """One thruster on one sprite."""
 
-    Attributes:
-        state: The sprite's state.
-        settings: The nozzle's settings.
-        reference_orientation: The orientation of the texture that `settings` describe.
-        group: The `attach_all` group that created the thruster, or None.
-        shape: The sprite's shape when the nozzle's geometry was last computed.
-        reuse_count: The sprite's count when the thruster's motion started, or None while it has no motion.
-        force: The nozzle's force, for thrust allocation.
-    """
+    row: int
+    handle: AttachedThruster
+    state: SpriteState
+    settings: geometry.NozzleSettings
+    reference_orientation: geometry.Orientation  # of the texture that `settings` describe
+    group: AttachmentGroup | None
+    ignores_lists: bool  # whether `visible` is True
+    shape: geometry.SpriteShape | None = None  # the sprite's, when the geometry was last computed
+    reuse_count: int | None = None  # the sprite's, when the trail and velocity started. None while killed
+    force: NozzleForce = NozzleForce(0.0, 0.0, 0.0)
 
-    def __init__(
-        self,
-        row: int,
-        handle: AttachedThruster,
-        state: SpriteState,
-        settings: NozzleSettings,
-        reference_orientation: Orientation,
-        group: AttachmentGroup | None,
-    ) -> None:
-        self.row = row
-        self.handle = handle
-        self.state = state
-        self.settings = settings
-        self.reference_orientation = reference_orientation
-        self.group = group
-        self.shape: SpriteShape | None = None
-        self.reuse_count: int | None = None
-        self.force = _NO_FORCE
+    def is_live(self) -> bool:
+        """Return whether the thruster is on a sprite that is not killed, or stays on regardless."""
+        return not self.state.is_killed or self.ignores_lists
+
+    def has_motion(self) -> bool:
+        """Return whether the trail and the velocity belong to the present use of the sprite."""
+        return self.reuse_count == self.state.reuse_count or (
+            self.ignores_lists and self.reuse_count is not None
+        )
 
     def has_left_group(self) -> bool:
         """Return whether the sprite has left its `attach_all` list, or a new list has replaced that list."""
         if self.group is None:
             return False
         lists = self.state.lists
-        if self.group.tracked_list.is_discarded and any(
-            tracked.groups and not tracked.is_discarded for tracked in lists
-        ):
-            return True
-        return self.group.tracked_list not in lists
+        return self.group.tracked_list not in lists or (
+            self.group.tracked_list.is_discarded
+            and any(item.groups and not item.is_discarded for item in lists)
+        )
 
 
+@dataclass(eq=False)
 class AttachmentGroup:
-    """The attachments that one `attach_all` call has created.
+    """The attachments that one `attach_all` call has created."""
 
-    Attributes:
-        tracked_list: The list that their sprites must stay in.
-        params: The values for new members.
-        members: The attachments, by the `id` of their sprites.
-        orientations: The orientation in which the group first saw each image, by the image's hash.
-    """
-
-    def __init__(self, tracked_list: TrackedList, params: AttachParams) -> None:
-        """Create an empty group, and subscribe to the sprites that join the list."""
-        self.tracked_list = tracked_list
-        self.params = params
-        self.members: dict[int, Attachment] = {}
-        self.orientations: dict[str, Orientation] = {}
-        tracked_list.groups.append(self)
-        tracked_list.observer.subscribe(tracked_list.joined_sprites)
+    tracked_list: TrackedList
+    stored_values: dict[str, Any]  # of new members, by attribute name
+    members: dict[int, Attachment] = field(default_factory=dict)  # by the `id` of their sprites
+    orientations: dict[str, geometry.Orientation] = field(default_factory=dict)  # the first of each image
 
     def get_rows(self) -> IntArray:
         """Return the rows of the members."""
@@ -108,7 +85,6 @@ class AttachmentTable(Table):
     """The numeric state of the attachments. Each has the same row as its thruster."""
 
     sprite_row = column(np.intp)
-    opacity_factor = column(np.float64)  # from the lists, the scale and the `visible` attribute
     local_offset = column(np.complex128)
     local_direction = column(np.complex64)
     has_aim = column(np.bool_)  # if so, `local_direction` does not rotate with the sprite
@@ -116,18 +92,19 @@ class AttachmentTable(Table):
 
 
 class AttachmentRegistry:
-    """The attachments of one `ThrusterList`.
+    """The `ThrusterOwner` of a `ThrusterList`.
 
     Attributes:
         by_row: The attachments, by thruster row.
     """
 
-    def __init__(self, simulation: Simulation, sprites: SpriteTable) -> None:
-        """Create an empty registry for the thrusters of `simulation`, whose sprites are rows of `sprites`."""
+    def __init__(self, simulation: Simulation, tracker: SpriteTracker) -> None:
         self.table = AttachmentTable()
+        self.sprites = tracker.table
         self.by_row: dict[int, Attachment] = {}
         self._simulation = simulation
-        self._sprites = sprites
+        self._thrusters = simulation.thrusters
+        self._tracker = tracker
         self._has_overrides = False  # whether any attachment has ever had an aim or a velocity
         self._cached_rows: Rows | None = None
 
@@ -137,83 +114,160 @@ class AttachmentRegistry:
         attachment.state.attachments.append(attachment)
         if attachment.group is not None:
             attachment.group.members[attachment.state.observer.key] = attachment
-        self.table.resize(self._simulation.thrusters.row_count)
+        self.table.resize(self._thrusters.row_count)
         self.table.scalar_view.sprite_row[attachment.row] = attachment.state.row
         self._cached_rows = None
-
-    def remove_attachment(self, attachment: Attachment) -> None:
-        """Forget the attachment of a thruster that has been removed."""
-        row = attachment.row
-        state = attachment.state
-        del self.by_row[row]
-        state.attachments.remove(attachment)
-        if attachment.group is not None:
-            del attachment.group.members[state.observer.key]
-        # Free rows are processed too, so they need a valid sprite row, whose steps must not be teleports.
-        self.table.scalar_view.sprite_row[row] = 0
-        self._simulation.thrusters.scalar_view.teleport_threshold[row] = math.inf
-        self._simulation.thrusters.scalar_view.is_attached[row] = False
-        self._cached_rows = None
-
-    def reclaim_storage(self) -> None:
-        """Shrink the storage to the size of the thruster table."""
-        self.table.resize(min(self.table.row_count, self._simulation.thrusters.row_count))
-        if self.table.shrink_capacity():
-            self.by_row = dict(self.by_row)  # a dict never shrinks in place
 
     def get_rows_to_process(self) -> Rows:
         """Return every attached row. Free rows are included too if that makes the result contiguous."""
         allocator = self._simulation.allocator
-        thrusters = self._simulation.thrusters
-        if len(self.by_row) == allocator.live_count and self.table.row_count == thrusters.row_count:
+        if len(self.by_row) == allocator.live_count and self.table.row_count == self._thrusters.row_count:
             return allocator.get_rows_to_process()
         if self._cached_rows is None:
-            self._cached_rows = find_rows(thrusters.is_attached[: self.table.row_count])
+            self._cached_rows = find_rows(self._thrusters.is_attached[: self.table.row_count])
         return self._cached_rows
+
+    def derive_attachments(self, state: SpriteState) -> None:
+        """Derive the geometry, activity and opacity of a sprite's thrusters from its state."""
+        nozzles = [attachment for attachment in state.attachments if not attachment.has_left_group()]
+        if nozzles != state.nozzles:
+            state.nozzles = nozzles
+            state.allocation = None
+        for attachment in state.attachments:
+            if attachment.shape != state.shape:
+                self.update_geometry(attachment)
+            is_active = attachment in nozzles and attachment.is_live() and attachment.has_motion()
+            if is_active != self._thrusters.scalar_view.is_active[attachment.row]:
+                self._thrusters.scalar_view.is_active[attachment.row] = is_active
+                self._simulation.dirty_rows.add(attachment.row)
+            self.update_opacity([attachment.row])
+
+    def update_opacity(self, rows: Rows) -> None:
+        """Combine the alpha of sprites and lists with `visible`. Inactive thrusters keep their opacity."""
+        for thrusters, index, ops in self._thrusters.iter_batches(rows):
+            sprites = self.sprites.get_view(ops)
+            sprite_index = self.table.get_view(ops).sprite_row[index]
+            visible = thrusters.visible[index]
+            factor = ops.where(visible == AUTO_VISIBILITY, sprites.list_opacity[sprite_index], visible)
+            size = sprites.size[sprite_index]
+            opacity = ops.to_uint32(sprites.alpha[sprite_index] * factor * (size.real * size.imag != 0) + 0.5)
+            if ops.any(has_changed := (opacity != thrusters.opacity[index]) & thrusters.is_active[index]):
+                thrusters.opacity[index] = ops.where(has_changed, opacity, thrusters.opacity[index])
+                self._simulation.dirty_rows.mark_rows(ops.select_rows(index, has_changed))
 
     def update_geometry(self, attachment: Attachment) -> None:
         """Recompute a nozzle after a change to its settings, or to its sprite's size or texture."""
         settings = attachment.settings
         shape = attachment.state.shape
-        geometry = get_nozzle_geometry(settings, attachment.reference_orientation, shape)
+        nozzle = geometry.get_nozzle_geometry(settings, attachment.reference_orientation, shape)
         attachment.shape = shape
-        if geometry.force != attachment.force:
-            attachment.force = geometry.force
+        if nozzle.force != attachment.force:
+            attachment.force = nozzle.force
             attachment.state.allocation = None
         row = attachment.row
         table = self.table.scalar_view
-        table.local_offset[row] = geometry.offset
-        table.local_direction[row] = geometry.exhaust_direction
+        table.local_offset[row] = nozzle.offset
+        table.local_direction[row] = nozzle.exhaust_direction
         table.has_aim[row] = settings.aim is not None
         table.has_velocity[row] = settings.velocity is not None
-        thrusters = self._simulation.thrusters.scalar_view
-        thrusters.radius[row] = geometry.radius
-        thrusters.min_shield_radius[row] = geometry.min_shield_radius
+        thrusters = self._thrusters.scalar_view
+        thrusters.radius[row] = nozzle.radius
+        thrusters.min_shield_radius[row] = nozzle.min_shield_radius
         thrusters.teleport_threshold[row] = (abs(shape.width) + abs(shape.height)) / 4
         if settings.aim is not None or settings.velocity is not None:
             self._has_overrides = True
             thrusters.velocity[row] = settings.velocity or 0j
         self._simulation.dirty_rows.add(row)
 
-    def move_nozzle(self, row: int, center: complex | None = None) -> None:
-        """Call `move_nozzles` for one thruster, whose sprite is at `center` if that is given."""
-        table, index, ops = self.table.get_batch(row)
-        if center is None:
-            center = self._sprites.scalar_view.center[table.sprite_row[row]]
-        self.move_nozzles(table, index, center, ops)  # type: ignore[arg-type]
+    def restart_motion(self, attachments: list[Attachment], at_join_position: bool) -> None:
+        """Start new ribbons and velocity estimates where the sprites are, or where they joined a list."""
+        for attachment in attachments:
+            state = attachment.state
+            attachment.reuse_count = state.reuse_count if attachment.is_live() else None
+            self.derive_attachments(state)
+            center = to_vector(state.observer.join_position) if at_join_position and state.lists else math.nan
+            if cmath.isnan(center):
+                center = self.sprites.scalar_view.center[state.row]
+            table, index, ops = self.table.get_batch(attachment.row)
+            reset_estimate(self._thrusters.scalar_view, index, center, 0j)
+            self._move_nozzles(table, index, center, self.sprites.scalar_view.angle[state.row], ops)
+        self._simulation.trails.restart_ribbons([attachment.row for attachment in attachments])
 
-    def move_nozzles(
-        self, table: AttachmentTable, index: BatchIndex, center: VectorArray, ops: MathOps
+    def move_nozzles(self, rows: Rows, dt: float = 0.0, origin_shift: complex = 0j) -> None:
+        """Move thrusters to their sprites, and if `dt` seconds have passed, estimate their velocities."""
+        for table, index, ops in self.table.iter_batches(rows):
+            sprites = self.sprites.get_view(ops)
+            sprite_index = table.sprite_row[index]
+            center = sprites.center[sprite_index]
+            if dt >= MIN_TIME_STEP:
+                time = self._simulation.environment.time
+                update_estimate(self._thrusters.get_view(ops), index, center, dt, time, origin_shift, ops)
+            self._move_nozzles(table, index, center, sprites.angle[sprite_index], ops)
+
+    def _move_nozzles(
+        self, table: AttachmentTable, index: BatchIndex, center: Any, angle: Any, ops: MathOps
     ) -> None:
-        """Set the world position, exhaust direction and velocity of thrusters on sprites at `center`."""
-        thrusters = self._simulation.thrusters.get_view(ops)
-        angle = self._sprites.get_view(ops).angle[table.sprite_row[index]]
-        rotation = ops.make_rotation(angle * CLOCKWISE_DEGREES_TO_RADIANS)
+        thrusters = self._thrusters.get_view(ops)
+        rotation = ops.make_rotation(angle * geometry.CLOCKWISE_DEGREES_TO_RADIANS)
         direction = table.local_direction[index] * rotation
-        velocity: VectorArray = thrusters.estimated_velocity[index]
+        velocity: Any = thrusters.estimated_velocity[index]
         if self._has_overrides:
             direction = ops.where(table.has_aim[index], table.local_direction[index], direction)
             velocity = ops.where(table.has_velocity[index], thrusters.velocity[index], velocity)
         thrusters.position[index] = center + table.local_offset[index] * rotation
         thrusters.exhaust_direction[index] = direction
         thrusters.velocity[index] = velocity
+
+    # The ThrusterOwner protocol
+
+    def update_transforms(self, dt: float, origin_shift: complex) -> None:
+        """Estimate the sprites' velocities, and move the thrusters to their sprites."""
+        if self.by_row:
+            self.move_nozzles(self.get_rows_to_process(), dt, origin_shift)
+
+    def sync_position(self, row: int) -> complex:
+        """Move an attached thruster to its sprite's current transform, and return the sprite's center."""
+        state = self.by_row[row].state
+        self._tracker.read_individually([state])
+        self.move_nozzles([row])
+        return complex(self.sprites.center[state.row])
+
+    def on_visibility_changed(self, rows: Rows) -> None:
+        """Apply new values of the `visible` attribute."""
+        for attachment in filter(None, map(self.by_row.get, rows)):
+            attachment.ignores_lists = self._thrusters.scalar_view.visible[attachment.row] == 1
+            self._tracker.derive_state(attachment.state)
+            self.derive_attachments(attachment.state)
+
+    def remove_orphaned_thrusters(self) -> None:
+        """Remove the thrusters whose sprites have been garbage collected."""
+        while self._tracker.collected:
+            state = self._tracker.collected.popleft()
+            for attachment in tuple(state.attachments):
+                self._simulation.remove_thrusters(attachment.row)
+            if state.target_row is not None:
+                self._tracker.derive_state(state)
+
+    def on_rows_removed(self, rows: Rows) -> None:
+        """Discard the attachments of removed thrusters."""
+        for attachment in filter(None, map(self.by_row.get, rows if self.by_row else ())):
+            row = attachment.row
+            state = self.by_row.pop(row).state
+            state.attachments.remove(attachment)
+            state.nozzles = [other for other in state.nozzles if other is not attachment]
+            state.allocation = None
+            if attachment.group is not None:
+                del attachment.group.members[state.observer.key]
+            self._tracker.release_state(state)
+            # Free rows are processed too, so they need a valid sprite row, whose steps are not teleports.
+            self.table.scalar_view.sprite_row[row] = 0
+            self._thrusters.scalar_view.teleport_threshold[row] = math.inf
+            self._thrusters.scalar_view.is_attached[row] = False
+            self._cached_rows = None
+
+    def reclaim_storage(self) -> None:
+        """Shrink the storage after the thruster table has shrunk."""
+        self._tracker.reclaim_storage()
+        self.table.resize(min(self.table.row_count, self._thrusters.row_count))
+        if self.table.shrink_capacity():
+            self.by_row = dict(self.by_row)  # a dict never shrinks in place

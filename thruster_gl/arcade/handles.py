@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterator, Mapping
-from typing import NoReturn, TypedDict, cast, override
+from typing import Any, NoReturn, TypedDict, cast, override
 
 from thruster_gl import styles
 from thruster_gl.api.handles import RemovedError, Thruster
@@ -16,12 +16,7 @@ from thruster_gl.api.thruster_attributes import (
     get_declared_properties,
 )
 from thruster_gl.arcade.attachments import AttachmentGroup, AttachmentRegistry
-from thruster_gl.arcade.sprite_geometry import (
-    CLOCKWISE_DEGREES_TO_RADIANS,
-    FACING_VECTORS,
-    NozzleSettings,
-)
-from thruster_gl.arcade.sprite_sync import SpriteSynchronizer
+from thruster_gl.arcade.sprite_geometry import CLOCKWISE_DEGREES_TO_RADIANS, FACING_VECTORS, NozzleSettings
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.layout import Facing
 from thruster_gl.config.trail import TrailStyle
@@ -61,16 +56,15 @@ class FollowsSpriteError(AttributeError, ValueError):
 
 
 def _get_registry(simulation: Simulation) -> AttachmentRegistry:
-    return cast("SpriteSynchronizer", simulation.owner).registry
+    return cast("AttachmentRegistry", simulation.owner)
 
 
 class _NozzleProperty[Input, Output](TypedProperty[Input, Output, NoReturn]):
     """A field of `NozzleSettings`, which is validated and converted by another property."""
 
-    def __init__(self, converter: Property, optional: bool = False) -> None:
+    def __init__(self, converter: Property) -> None:
         super().__init__(converter.__doc__ or "")
         self._converter = converter
-        self._is_optional = optional
 
     @override
     def __set_name__(self, owner: type, name: str) -> None:
@@ -79,7 +73,8 @@ class _NozzleProperty[Input, Output](TypedProperty[Input, Output, NoReturn]):
 
     @override
     def encode(self, value: object) -> object:
-        return None if value is None and self._is_optional else self._converter.encode(value)
+        is_optional = NozzleSettings._field_defaults[self.name] is None
+        return None if value is None and is_optional else self._converter.encode(value)
 
     @override
     def decode(self, stored: object) -> object:
@@ -91,19 +86,18 @@ class _NozzleProperty[Input, Output](TypedProperty[Input, Output, NoReturn]):
             return super().read_row(simulation, row)
         attachment = _get_registry(simulation).by_row[row]
         if self.name == "offset" and attachment.settings.offset is None:
-            return self.decode(
-                attachment.state.shape.bounds.reorient_bounds(attachment.reference_orientation).center
-            )
+            bounds = attachment.state.shape.bounds
+            return self.decode(bounds.reorient_bounds(attachment.reference_orientation).center)
         return self.decode(getattr(attachment.settings, self.name))
 
     @override
-    def write_row(self, simulation: Simulation, row: int, stored: object) -> None:
+    def write_row(self, simulation: Simulation, row: int, stored: Any) -> None:
         registry = _get_registry(simulation)
         attachment = registry.by_row[row]
         if getattr(attachment.settings, self.name) != stored:
-            attachment.settings = _replace_setting(attachment.settings, self.name, stored)
+            attachment.settings = attachment.settings._replace(**{self.name: stored})
             registry.update_geometry(attachment)
-            registry.move_nozzle(row)
+            registry.move_nozzles([row])
 
     @override
     def write_rows(self, simulation: Simulation, index: BatchIndex, stored: object) -> None:
@@ -111,18 +105,10 @@ class _NozzleProperty[Input, Output](TypedProperty[Input, Output, NoReturn]):
             self.write_row(simulation, row, stored)
 
 
-def _replace_setting(settings: NozzleSettings, name: str, stored: object) -> NozzleSettings:
-    return settings._replace(**{name: stored})  # type: ignore[arg-type]
-
-
 class _FacingConverter(Property):
     @override
-    def encode(self, value: object) -> complex:
-        return validate_choice(self.name, value, FACING_VECTORS)
-
-    @override
-    def decode(self, stored: object) -> str:
-        return next(name for name, vector in FACING_VECTORS.items() if vector == stored)
+    def encode(self, value: object) -> str:
+        return validate_choice(self.name, value, {name: name for name in FACING_VECTORS})
 
 
 class _PositionProperty(VectorProperty[NoReturn]):
@@ -142,9 +128,9 @@ class _HeadingProperty(TypedProperty[NoReturn, float, NoReturn]):
 
     @override
     def read_row(self, simulation: Simulation, row: int) -> float:
-        synchronizer = cast("SpriteSynchronizer", simulation.owner)
-        table = synchronizer.registry.table.scalar_view
-        angle = 0.0 if table.has_aim[row] else synchronizer.tracker.table.angle[table.sprite_row[row]]
+        registry = _get_registry(simulation)
+        table = registry.table.scalar_view
+        angle = 0.0 if table.has_aim[row] else registry.sprites.angle[table.sprite_row[row]]
         nose = -table.local_direction[row] * cmath.rect(1, angle * CLOCKWISE_DEGREES_TO_RADIANS)
         return math.atan2(nose.imag + 0.0, nose.real)
 
@@ -161,8 +147,7 @@ class AttachedAttributes(ThrusterAttributes):
         VectorProperty(
             "The nozzle's position, in texture pixels from the center of the unrotated texture, with y up. "
             "None selects the center of the visible pixels."
-        ),
-        optional=True,
+        )
     )
     angle = _NozzleProperty[Scalar, float](NumberProperty("The nozzle's rotation, in degrees clockwise."))
     size = _NozzleProperty[Scalar, float](
@@ -171,22 +156,17 @@ class AttachedAttributes(ThrusterAttributes):
         )
     )
     aim = _NozzleProperty[Scalar | None, float | None](
-        NumberProperty(
-            "An angle in degrees that replaces `sprite.angle` for the flame's direction, or None."
-        ),
-        optional=True,
+        NumberProperty("An angle in degrees that replaces `sprite.angle` for the flame's direction, or None.")
     )
     velocity = _NozzleProperty[Vec2Like | None, Point](
         VectorProperty(
             "The ship's velocity in world units per second. None estimates it from the sprite's motion."
-        ),
-        optional=True,
+        )
     )
     radius = _NozzleProperty[Scalar | None, float](
         NumberProperty(
             "The ship's radius in world units. None selects half the shorter visible side.", minimum=0
-        ),
-        optional=True,
+        )
     )
     position = _PositionProperty("The center of the flame's base, in world units. It is read-only.")
     heading = _HeadingProperty(
@@ -195,42 +175,14 @@ class AttachedAttributes(ThrusterAttributes):
 
 
 _ATTACHED_PROPERTIES = PROPERTIES | get_declared_properties(AttachedAttributes)
-_DEFAULT_SETTINGS = NozzleSettings()
-_DEFAULT_VALUES = {
-    name: stored
-    for name, stored in DEFAULT_STORED_VALUES.items()
-    if _ATTACHED_PROPERTIES[name] is PROPERTIES[name]
-} | {"style": styles.STANDARD, "is_attached": True}
+_DEFAULT_VALUES = DEFAULT_STORED_VALUES | NozzleSettings()._asdict() | {"style": styles.STANDARD}
+del _DEFAULT_VALUES["position"], _DEFAULT_VALUES["heading"]
 
 
-class AttachParams:
-    """The validated keyword arguments of `attach`.
-
-    Attributes:
-        values: The stored values for the thruster table, by attribute name.
-        settings: The stored values for the attachment.
-    """
-
-    __slots__ = ("settings", "values")
-
-    def __init__(self, options: Mapping[str, object]) -> None:
-        """Validate `options`, and use the defaults for the other attributes."""
-        check_keywords(options, _ATTACHED_PROPERTIES)
-        self.values = _DEFAULT_VALUES.copy()
-        self.settings = _DEFAULT_SETTINGS
-        for name, value in options.items():
-            self.set_value(name, _ATTACHED_PROPERTIES[name].encode(value))
-
-    def get_value(self, name: str) -> object:
-        """Return the stored value of an attribute."""
-        return self.values[name] if name in self.values else getattr(self.settings, name)
-
-    def set_value(self, name: str, stored: object) -> None:
-        """Set the stored value of an attribute."""
-        if name in self.values:
-            self.values[name] = stored
-        else:
-            self.settings = _replace_setting(self.settings, name, stored)
+def encode_options(options: Mapping[str, object]) -> dict[str, Any]:
+    """Validate the keyword arguments of `attach`, and return the stored value of every attribute."""
+    check_keywords(options, _ATTACHED_PROPERTIES)
+    return _DEFAULT_VALUES | {name: _ATTACHED_PROPERTIES[name].encode(options[name]) for name in options}
 
 
 class AttachedThruster(AttachedAttributes, Thruster):
@@ -277,7 +229,7 @@ class AttachedGroup(AttachedAttributes):
     def _read(self, prop: Property) -> object:
         if prop.name in ("position", "heading"):
             raise AttributeError(f"each thruster has its own {prop.name}: iterate over the group to read it")
-        stored = self._group.params.get_value(prop.name)
+        stored = self._group.stored_values[prop.name]
         return None if isinstance(stored, float) and math.isnan(stored) else prop.decode(stored)
 
     @override
@@ -286,7 +238,7 @@ class AttachedGroup(AttachedAttributes):
         stored = prop.encode(value)
         if self._group.members:
             prop.write_rows(self._simulation, self._group.get_rows(), stored)
-        self._group.params.set_value(prop.name, stored)
+        self._group.stored_values[prop.name] = stored
 
     def __iter__(self) -> Iterator[AttachedThruster]:
         """Iterate over the current thrusters."""

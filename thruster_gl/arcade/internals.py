@@ -6,9 +6,11 @@ much, and `BasicSprite` has no public angle. Only this module and `observers.py`
 
 # ruff: noqa: SLF001
 
+import cmath
 import sys
 import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from math import hypot
 from typing import Any
 
@@ -118,11 +120,11 @@ def read_list_state(sprites: AnySpriteList) -> tuple[float, object]:
     return sprites._color[3] if sprites._visible else 0.0, sprites._sprite_pos_angle_data
 
 
-def has_current_size(sprites: AnySpriteList, slot: int, sprite: BasicSprite) -> bool:
-    """Return whether the list's arrays have the sprite's size. A lazy list ignores new textures."""
-    sizes = sprites._sprite_size_data
-    error = hypot(sizes[2 * slot] - sprite._width, sizes[2 * slot + 1] - sprite._height)
-    return error <= 1e-6 * abs(sprite._width)
+def find_slot(sprites: Any, sprite: BasicSprite) -> int | None:
+    """Return the sprite's slot in the list's arrays, or None if its size there is out of date."""
+    slot: int = sprites.sprite_slot[sprite]
+    size = complex(*sprites._sprite_size_data[2 * slot : 2 * slot + 2])
+    return slot if cmath.isclose(size, complex(sprite._width, sprite._height), rel_tol=1e-6) else None
 
 
 def read_list_transforms(sprites: AnySpriteList, slots: IntArray) -> FloatArray:
@@ -160,31 +162,26 @@ def is_discarded(reference: weakref.ref[AnySpriteList] | weakref.ref[BasicSprite
     return sys.getrefcount(target) - sys.getrefcount(unshared) <= internal_count
 
 
-def _check_arcade() -> None:
-    """Raise `ImportError` unless a sprite in a list reads back as expected, and the hooked methods exist."""
-    cause = None
-    try:
+def _can_read_arcade() -> bool:
+    """Return whether a sprite in a list reads back as expected, and the hooked methods exist."""
+    with suppress(AttributeError, LookupError, TypeError, ValueError):
         sprite = arcade.Sprite(Texture.create_empty("thruster_gl", (1, 2)), 3, 4, 5, angle=6)
         sprites = SpriteList[BasicSprite](lazy=True)
         sprites.append(sprite)
         SpriteSnapshot(sprite).read_appearance(sprite)
-        sizes, colors = read_list_appearance(sprites)
-        hooked_methods = (sprites._update_all, sprites._update_texture, sprite._unregister_sprite_list)
-        if (
-            all(map(callable, hooked_methods))
+        return (
+            all(map(callable, (sprites._update_all, sprites._update_texture, sprite._unregister_sprite_list)))
             and read_sprite_transform(sprite) == (4 + 5j, 6, 3 + 3j)
-            and read_list_transforms(sprites, np.array([sprites.sprite_slot[sprite]])).tolist()
-            == [4, 5, 0, 6]
-            and (np.frombuffer(sizes, np.complex64)[0], colors[:5]) == (3 + 6j, b"\xff\xff\xff\xff\0")
+            and find_slot(sprites, sprite) == 0
+            and read_list_transforms(sprites, np.array([0])).tolist() == [4, 5, 0, 6]
+            and read_list_appearance(sprites)[1][:5] == bytes([255, 255, 255, 255, 0])
             and (read_list_state(sprites)[0], get_vertex_order(sprite.texture)) == (1, (0, 1, 2, 3))
-        ):
-            return
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        cause = error
+        )
+    return False
+
+
+if not _can_read_arcade():
     raise ImportError(
-        f"thruster_gl cannot read the sprites of Arcade {arcade.__version__}. "
-        f'It supports Arcade 3.3.3 to 4.0: upgrade thruster_gl, or run pip install "{SUPPORTED_ARCADE}"'
-    ) from cause
-
-
-_check_arcade()
+        f"thruster_gl cannot read the sprites of Arcade {arcade.__version__}. It supports Arcade 3.3.3 to "
+        f'4.0: upgrade thruster_gl, or run pip install "{SUPPORTED_ARCADE}"'
+    )

@@ -8,7 +8,7 @@ modified, so they copy and pickle as they otherwise would, and their bound metho
 
 import math
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from typing import Any
 
@@ -27,10 +27,8 @@ class SpriteQueue(dict[int, "SpriteObserver"]):
 class _Observer[T](weakref.ref[T]):
     """A weak reference to an observed object, which fills the queues that have subscribed to it."""
 
-    __slots__ = ("key", "queues")
-
     key: int
-    queues: list[weakref.ref[SpriteQueue]]
+    queues: Sequence[weakref.ref[SpriteQueue]] = ()
 
     def subscribe(self, queue: SpriteQueue) -> None:
         """Add `queue` to the subscribers, unless it is one."""
@@ -51,27 +49,13 @@ class SpriteObserver(_Observer[BasicSprite]):
         end_position: Where it was before the last of those jumps.
     """
 
-    __slots__ = (
-        "end_position",
-        "is_exact",
-        "join_position",
-        "leave_position",
-        "reuse_count",
-        "was_killed",
-        "was_listed",
-    )
-
-    def initialize(self, sprite: BasicSprite) -> None:
-        """Set the attributes. The constructor of a weak reference accepts no further arguments."""
-        self.key = id(sprite)
-        self.queues = []
-        self.was_listed = bool(sprite.sprite_lists)
-        self.leave_position: Position | None = None
-        self.is_exact = True
-        self.was_killed = False
-        self.join_position: Position | None = None
-        self.reuse_count = 0
-        self.end_position: Position | None = None
+    was_listed = False
+    leave_position: Position | None = None
+    is_exact = True
+    was_killed = False
+    join_position: Position | None = None
+    reuse_count = 0
+    end_position: Position | None = None
 
     def count_reuses(self, sprite: BasicSprite) -> int:
         """Compare the sprite's position with `leave_position`, and return `reuse_count`."""
@@ -97,9 +81,7 @@ class SpriteObserver(_Observer[BasicSprite]):
 class ListObserver(_Observer[AnySpriteList]):
     """The number of calls to one list's `draw`. Its subscribers get the sprites that join the list."""
 
-    __slots__ = ("draw_count",)
-
-    draw_count: int
+    draw_count = 0
 
 
 _sprite_observers: dict[int, SpriteObserver] = {}
@@ -111,7 +93,8 @@ def observe_sprite(sprite: BasicSprite) -> SpriteObserver:
     if (observer := _sprite_observers.get(id(sprite))) is None:
         _install_hooks()
         observer = SpriteObserver(sprite, lambda dead: _sprite_observers.pop(dead.key))
-        observer.initialize(sprite)
+        observer.key = id(sprite)
+        observer.was_listed = bool(sprite.sprite_lists)
         _sprite_observers[observer.key] = observer
     return observer
 
@@ -123,8 +106,6 @@ def observe_list(sprites: AnySpriteList) -> ListObserver:
         _install_draw_hook(next(base for base in type(sprites).__mro__ if "draw" in vars(base)))
         observer = ListObserver(sprites, lambda dead: _list_observers.pop(dead.key))
         observer.key = id(sprites)
-        observer.queues = []
-        observer.draw_count = 0
         _list_observers[observer.key] = observer
     return observer
 
@@ -206,10 +187,7 @@ def _install_hooks() -> None:
         if (observer := _sprite_observers.get(id(self))) is not None:
             observer.was_killed = True
 
-    for owner, original, hook in (
-        (SpriteList, update_all, record_join),
-        (SpriteList, update_texture, record_texture),
-        (BasicSprite, unregister, record_leave),
-        (BasicSprite, kill, record_kill),
-    ):
-        setattr(owner, original.__name__, wraps(original)(hook))  # type: ignore[arg-type]
+    SpriteList._update_all = record_join  # type: ignore[method-assign]
+    SpriteList._update_texture = record_texture  # type: ignore[method-assign]
+    BasicSprite._unregister_sprite_list = record_leave  # type: ignore[method-assign]
+    BasicSprite.kill = wraps(kill)(record_kill)  # type: ignore[method-assign]

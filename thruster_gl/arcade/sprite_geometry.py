@@ -63,7 +63,7 @@ class SpriteShape(NamedTuple):
 class NozzleSettings(NamedTuple):
     """The stored values of the attributes that only an attached thruster has."""
 
-    facing: complex = FACING_VECTORS["up"]
+    facing: str = "up"
     offset: complex | None = None
     angle: float = 0.0
     size: float = 1.0
@@ -115,8 +115,9 @@ def get_nozzle_geometry(
     mirror = Matrix2(math.copysign(1, scale_x), math.copysign(1, scale_y) * 1j).transform_vector
 
     offset = bounds.center if settings.offset is None else reorient(settings.offset)
-    nose = reorient(settings.facing)
-    exhaust_direction = mirror(reorient(-settings.facing * _get_clockwise_rotation(settings.angle)))
+    facing = FACING_VECTORS[settings.facing]
+    nose = reorient(facing)
+    exhaust_direction = mirror(reorient(-facing * _get_clockwise_rotation(settings.angle)))
     visible_size = _get_absolute_size(scale(bounds.size))
     default_radius = min(visible_size.real, visible_size.imag) / 2 * settings.size
     distance_to_tail = abs(_get_dot_product(nose, bounds.size)) / 2 + _get_dot_product(

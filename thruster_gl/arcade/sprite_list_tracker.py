@@ -4,11 +4,16 @@ from typing import TYPE_CHECKING
 
 from thruster_gl.arcade.internals import AnySpriteList, is_discarded, read_list_state
 from thruster_gl.arcade.observers import SpriteQueue, observe_list
+from thruster_gl.core.ops import BatchIndex
 
 if TYPE_CHECKING:
     from thruster_gl.arcade.attachments import AttachmentGroup
     from thruster_gl.arcade.sprite_tracker import SpriteState
 
+MIN_BULK_COUNT = 32
+"""A list with fewer tracked sprites is faster to read one sprite at a time."""
+
+_MIN_BULK_FRACTION = 0.005  # of the list's sprites, since a bulk read compares all their sizes and colors
 _MAX_DRAW_INTERVAL = 16  # frames: a longer gap between two draws is an absence, not a low draw rate
 
 
@@ -18,52 +23,60 @@ class TrackedList:
     Attributes:
         observer: The list's observer. Calling it returns the list, or None after the list is collected.
         opacity: The list's alpha, where 1 is opaque, or 0 if it is invisible.
-        is_stale: Whether the game has stopped drawing the list.
+        is_drawn: Whether the game is drawing the list, or would be if it had anything to show.
+        is_bulk: Whether its members are read from its arrays.
         is_discarded: Whether only its own sprites still refer to the list.
         members: The tracked sprites in the list, by row.
         groups: The list's `attach_all` groups.
         joined_sprites: The sprites that have joined the list, and may still need the groups' thrusters.
+        read_index: The rows that are read from its arrays, or None if that is out of date.
+        appearance: The sizes and colors in its arrays at the last read, or None.
     """
 
     def __init__(self, sprites: AnySpriteList, frame: int) -> None:
         """Start tracking `sprites` in the frame with the number `frame`."""
         self.observer = observe_list(sprites)
         self.opacity = 0.0
-        self.is_stale = False
+        self.is_drawn = False
+        self.is_bulk = False
         self.is_discarded = False
         self.members: dict[int, SpriteState] = {}
         self.groups: list[AttachmentGroup] = []
         self.joined_sprites = SpriteQueue()
+        self.read_index: BatchIndex | None = None
+        self.appearance: tuple[bytes, bytes] | None = None
         self._storage: object = None
         self._draw_count = self.observer.draw_count
         self._last_draw_frame = frame
         self._draw_interval = 1
         self.poll_list(frame)
 
+    def is_shown(self) -> bool:
+        """Return whether the list is visible and is being drawn, counting draws since the last poll."""
+        return self.opacity > 0 and (self.is_drawn or self._draw_count != self.observer.draw_count)
+
     def poll_list(self, frame: int) -> bool:
-        """Update `opacity` and `is_stale`, and return whether the members' states may have changed."""
+        """Read the list, and return whether the states of its members may have changed."""
         if (sprites := self.observer()) is None:
             return bool(self.members)
-        opacity, storage = read_list_state(sprites)
-        has_changed = False
+        previous = (self.opacity, self.is_drawn, self.is_bulk)
+        self.opacity, storage = read_list_state(sprites)
         if self._draw_count != self.observer.draw_count:
             interval = frame - self._last_draw_frame
             if interval and self._draw_count:
                 self._draw_interval = interval if interval <= _MAX_DRAW_INTERVAL else 1
-            has_changed = not self._draw_count
             self._draw_count = self.observer.draw_count
             self._last_draw_frame = frame
-        elif not (self._draw_count and opacity and sprites.sprite_list):
+        elif not (self.opacity and sprites.sprite_list):
             self._last_draw_frame = frame  # a game need not call `draw` on a hidden or empty list
+        self.is_drawn = self._draw_count > 0 and frame - self._last_draw_frame <= 1.5 * self._draw_interval
+        count = len(self.members) * (1.5 if self.is_bulk else 1)  # hysteresis
+        self.is_bulk = count >= MIN_BULK_COUNT and count >= len(sprites.sprite_list) * _MIN_BULK_FRACTION
         if storage is not self._storage:  # `clear(deep=False)` notifies no sprite
             self._storage = storage
-            has_changed |= not all(state() in sprites.sprite_slot for state in self.members.values())
-        is_stale = frame - self._last_draw_frame > 1.5 * self._draw_interval
-        if opacity != self.opacity or is_stale != self.is_stale:
-            self.opacity = opacity
-            self.is_stale = is_stale
-            return True
-        return has_changed
+            if not all(state() in sprites.sprite_slot for state in self.members.values()):
+                return True
+        return previous != (self.opacity, self.is_drawn, self.is_bulk)
 
 
 class SpriteListTracker:

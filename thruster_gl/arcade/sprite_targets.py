@@ -13,8 +13,7 @@ from thruster_gl.arcade.sprite_geometry import (
     get_image_axes,
     get_texture_bounds,
 )
-from thruster_gl.arcade.sprite_sync import SpriteSynchronizer
-from thruster_gl.arcade.sprite_tracker import SpriteState
+from thruster_gl.arcade.sprite_tracker import SpriteState, SpriteTracker
 from thruster_gl.core.array_ops import make_rotation
 from thruster_gl.core.datatypes import HasPosition, IntArray
 from thruster_gl.core.table import MAX_SCALAR_ROWS
@@ -24,9 +23,8 @@ from thruster_gl.simulation.targets import NO_TARGET, TargetReader, TargetTable,
 class SpriteTargetReader(TargetReader):
     """Reads sprites, with or without thrusters. A row dies when its sprite is killed, reused or discarded."""
 
-    def __init__(self, synchronizer: SpriteSynchronizer) -> None:
-        self._synchronizer = synchronizer
-        self._tracker = synchronizer.tracker
+    def __init__(self, tracker: SpriteTracker) -> None:
+        self._tracker = tracker
         self._followed: dict[int, tuple[SpriteState, int]] = {}  # with its initial reuse count, by target row
 
     @override
@@ -52,7 +50,7 @@ class SpriteTargetReader(TargetReader):
         if not isinstance(source, BasicSprite):
             return NO_TARGET
         state = self._tracker.track_sprite(source)
-        self._synchronizer.refresh_sprite(state)
+        self._tracker.derive_state(state)
         state.target_row = row
         self._followed[row] = (state, state.reuse_count)
         return state.row
@@ -88,9 +86,6 @@ class SpriteTargetReader(TargetReader):
         if len(rows) <= MAX_SCALAR_ROWS:
             self.refresh_rows(targets, rows.tolist())
             return
-        for state in self._synchronizer.updated_states:
-            if state.target_row is not None:
-                targets.needs_exact_read[state.target_row] = True
         is_bulk = ~targets.needs_exact_read[rows] & (targets.host_row[rows] != NO_TARGET)
         self.refresh_rows(targets, rows[~is_bulk].tolist())
         rows = rows[is_bulk]

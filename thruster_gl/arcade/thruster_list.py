@@ -11,8 +11,7 @@ from arcade.clock import GLOBAL_CLOCK
 from thruster_gl.api.fleet import Fleet, prepare_for_render
 from thruster_gl.api.thruster_attributes import PROPERTIES
 from thruster_gl.arcade import gl_backend
-from thruster_gl.arcade.attacher import Attacher
-from thruster_gl.arcade.handles import AttachedGroup, AttachedThruster, AttachOptions, AttachParams
+from thruster_gl.arcade.handles import AttachedGroup, AttachedThruster, AttachOptions, encode_options
 from thruster_gl.arcade.sprite_sync import SpriteSynchronizer
 from thruster_gl.arcade.sprite_targets import SpriteTargetReader
 from thruster_gl.config.layout import NozzleLayout
@@ -29,7 +28,7 @@ _SCENE_HINT = "To draw flames in a Scene, add `flames.layer` to it"
 class ThrusterList(Fleet):
     """A `Fleet` that attaches flames to sprites and draws itself. It needs no window until the first draw."""
 
-    __slots__ = ("_alpha", "_attacher", "_scene_layers", "_synchronizer", "_visible")
+    __slots__ = ("_alpha", "_scene_layers", "_synchronizer", "_visible")
 
     def __init__(
         self,
@@ -51,8 +50,7 @@ class ThrusterList(Fleet):
         """
         super().__init__(seed, unit, flicker_scale=flicker_scale, pixel_size=pixel_size)
         self._synchronizer = SpriteSynchronizer(self._simulation)
-        self._simulation.burst_follower.targets.reader = SpriteTargetReader(self._synchronizer)
-        self._attacher = Attacher(self._simulation, self._synchronizer)
+        self._simulation.targets.reader = SpriteTargetReader(self._synchronizer.tracker)
         self._scene_layers: dict[Sequence[Layer], _SceneLayer] = {}
         self._visible = True
         self._alpha = 255
@@ -71,7 +69,7 @@ class ThrusterList(Fleet):
         Returns:
             A handle to the new thruster.
         """
-        return self._attacher.attach_sprite(sprite, AttachParams(options))
+        return self._synchronizer.attach_sprite(sprite, encode_options(options)).handle
 
     def attach_all(self, sprites: SpriteList[Any], **options: Unpack[AttachOptions]) -> AttachedGroup:
         """Give every current and future sprite of a list a flame, for as long as it is in the list.
@@ -88,7 +86,7 @@ class ThrusterList(Fleet):
         """
         if not isinstance(sprites, SpriteList):
             raise make_value_error("sprites", "an arcade.SpriteList", sprites)
-        return self._attacher.attach_list(sprites, AttachParams(options))
+        return self._synchronizer.attach_list(sprites, encode_options(options))
 
     @overload
     def attach_layout(
@@ -139,7 +137,7 @@ class ThrusterList(Fleet):
             sprites: A sprite, or a list. For a list, its `attach_all` groups are removed too.
         """
         if isinstance(sprites, SpriteList):
-            self._attacher.remove_groups(sprites)
+            self._synchronizer.remove_groups(sprites)
         for sprite in sprites if isinstance(sprites, SpriteList | list | tuple) else [sprites]:
             for thruster in self.thrusters_of(sprite):
                 thruster.remove()
@@ -153,7 +151,7 @@ class ThrusterList(Fleet):
         Returns:
             Its thrusters in this list, in the order in which they were attached.
         """
-        state = self._attacher.get_state(sprite)
+        state = self._synchronizer.get_state(sprite)
         return [attachment.handle for attachment in state.nozzles] if state else []
 
     def allocate_thrust(
@@ -176,7 +174,7 @@ class ThrusterList(Fleet):
             _clamp_command("strafe", strafe),
             _clamp_command("turn", turn),
         )
-        state = self._attacher.get_state(sprite)
+        state = self._synchronizer.get_state(sprite)
         attachments = (
             [item for item in state.nozzles if self._simulation.has_flame(item.row)] if state else []
         )
@@ -202,7 +200,6 @@ class ThrusterList(Fleet):
             dt = 0.0
         if dt < 0 or wall_dt is not None:
             dt, wall_dt = validate_time_steps(dt, wall_dt)
-        self._attacher.attach_joined_sprites()
         self._synchronizer.read_sprites()
         self._simulation.update(dt, dt if wall_dt is None else wall_dt)
 
@@ -243,7 +240,7 @@ class ThrusterList(Fleet):
     @override
     def clear(self) -> None:
         """Remove all thrusters, sparks, trails and bursts, and all `attach_all` groups."""
-        self._attacher.remove_groups()
+        self._synchronizer.remove_groups()
         super().clear()
 
     @property

@@ -82,7 +82,6 @@ class Simulation:
         self.trails = TrailSystem(self.flames, environment)
         self.targets = TargetTable()
         self.bursts = BurstKind(self.burst_sparks, self.targets, environment, rng.spawn(1)[0])
-        self.burst_follower = self.bursts
         self._emitter = SparkEmitter(self.flames, self.sparks, rng.spawn(1)[0])
         self.sparks.emitters.append(self._emitter)
         self.kinds: list[EffectKind] = [
