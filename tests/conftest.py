@@ -41,6 +41,9 @@ def pytest_collection_modifyitems(items):
 def window():
     """The hidden Arcade window that all tests share."""
     window = arcade.Window(1280, 720, antialiasing=False, visible=False)
+    # Arcade's atlas fails if a texture is garbage collected while an equal one is being added, as one left by
+    # an earlier test can be. A strong set keeps every texture alive.
+    window.ctx.default_atlas._textures = set(window.ctx.default_atlas._textures)
     yield window
     window.close()
 
