@@ -22,7 +22,7 @@ class Swarm(arcade.Window):
             position=rng.uniform(0, self.size, (SHIP_COUNT, 2)),
             velocity=rng.normal(0, 90, (SHIP_COUNT, 2)),
             radius=2,
-            shield_radius=11,
+            length=11,
         )
 
     def on_mouse_motion(self, x, y, dx, dy):

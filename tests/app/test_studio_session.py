@@ -120,7 +120,7 @@ def test_overwrite_requires_confirmation(session, path):
     session.save_file_as()
     select_file(session, other_path)
     assert other_path.read_text() == "existing"
-    session.answer_prompt("Replace")
+    session.answer_prompt("Overwrite")
     assert other_path.read_text() == EDITED_TEXT
 
 
@@ -201,7 +201,7 @@ def test_file_that_becomes_binary_during_prompt_is_not_replaced(session, path):
     session.save_file_as()
     select_file(session, other_path)
     other_path.write_bytes(b"\0\1")
-    session.answer_prompt("Replace")
+    session.answer_prompt("Overwrite")
     assert "not UTF-8 text" in session.prompt.message
     assert other_path.read_bytes() == b"\0\1"
 

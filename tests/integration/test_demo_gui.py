@@ -91,7 +91,9 @@ def test_demo_responds_to_keys(display):
         demo.run_xdotool(
             "search", "--sync", "--name", "thruster_gl", "windowmove", 0, 0, "mousemove", 640, 20
         )
-        idle = demo.wait_until(lambda image: get_key_name_mask(image).sum() > 100 and image[360, 640].any())
+        demo.wait_until(lambda image: get_fire_mask(image[world]).sum() > 1000)  # The autopilot.
+        demo.run_xdotool("key", "p")
+        idle = demo.wait_until(lambda image: not get_bar_fraction(image, flight.HEAT_BAR_COLOR))
 
         demo.run_xdotool("keydown", "Up")
         overheated = demo.wait_until(

@@ -243,7 +243,7 @@ def test_style_editor_saves_what_a_game_draws(open_studio, tmp_path, arcade_rend
 
     ship = arcade.Sprite(":resources:images/space_shooter/playerShip1_orange.png", angle=90)
     flames = ThrusterList()
-    engine = flames.attach(ship, style=style, heat=50)
+    engine = flames.attach(ship, style=style, heat=60)
     flames.update(1 / 60)
     game_image = crop_to_lit_pixels(arcade_renderer.render_image(flames, engine.position, size=(1000, 300)))
 

@@ -68,30 +68,28 @@ class FlightScene(StarfieldScene):
         super().__init__()
         self.ship = arcade.Sprite(SHIP_TEXTURE)
         self.ships.append(self.ship)
-        self.engine = self.flames.attach(
-            self.ship, offset=(0, -18), shield_radius=150, style=self.selected_style
-        )
-        self.engine.thrusting = False
+        self.engine = self.flames.attach(self.ship, offset=(0, -18), length=150)
         self.camera.target = self.ship
         self._velocity = Vec2()
         self._time_scale = 1.0
         self._active_shake_name = ""
         self._overrides = StyleOverrides()
-        self._is_autopilot_on = False
+        self._is_autopilot_on = True
         self._next_burst_time = 0.0
 
     def apply_styles(self, overrides: StyleOverrides) -> None:
-        """Apply `overrides`. If they come from a file, start the autopilot, so that the user can edit it."""
+        """Apply `overrides`. Start the autopilot, so that the user can watch while editing a file."""
         super().apply_styles(overrides)
         self.engine.style = self.selected_style
         self.engine.trail = overrides.trail
         self.flames.reset()
         self._overrides = overrides
-        self._is_autopilot_on = overrides.has_watched_file
+        self._is_autopilot_on = True
         self._next_burst_time = 0.0
 
     def on_key_press(self, symbol: int) -> None:
-        """Start an effect or toggle a setting."""
+        """Start an effect or toggle a setting. P toggles the autopilot, and any other key stops it."""
+        self._is_autopilot_on = symbol == key.P and not self._is_autopilot_on
         if symbol in _SHAKES_BY_KEY:
             self._start_shake(*_SHAKES_BY_KEY[symbol])
         elif symbol in _BRAKE_KEYS:
@@ -100,8 +98,6 @@ class FlightScene(StarfieldScene):
             self.camera.zoom_pulse(1.3, 0.6, "ease_out")
         elif symbol == key.B:
             self._start_burst()
-        elif symbol == key.P:
-            self._is_autopilot_on = not self._is_autopilot_on
         elif symbol == key.T:
             self._time_scale = _SLOW_MOTION_TIME_SCALE if self._time_scale == 1 else 1.0
         elif symbol == key.R:
@@ -111,29 +107,25 @@ class FlightScene(StarfieldScene):
             self.engine.style = self.selected_style
 
     def update(self, wall_dt: float, held_keys: set[int]) -> None:
-        """Move the ship, then update the effects and the camera. Any flight key stops the autopilot."""
+        """Move the ship, then update the effects and the camera."""
         dt = wall_dt * self._time_scale
-        if held_keys & (_THRUST_KEYS | _BRAKE_KEYS | _LEFT_KEYS | _RIGHT_KEYS):
-            self._is_autopilot_on = False
         if self._is_autopilot_on:
             self._update_autopilot(dt)
         else:
             self._update_engine(dt, held_keys)
-            self._move_ship(dt, _get_turn_input(held_keys), is_braking=bool(held_keys & _BRAKE_KEYS))
+            turn_input = int(bool(held_keys & _RIGHT_KEYS)) - int(bool(held_keys & _LEFT_KEYS))
+            self._move_ship(dt, turn_input, is_braking=bool(held_keys & _BRAKE_KEYS))
         self.flames.update(dt, wall_dt)
         self.camera.update(dt, wall_dt)
 
     def get_gauges(self) -> list[Gauge]:
         """Return the heat, the active shake and the current settings."""
         heat = self.engine.heat
-        if heat > _OVERHEAT_THRESHOLD:
-            heat_gauge = Gauge("heat", f"{heat:.0f}  overheating", heat / 100, OVERHEAT_BAR_COLOR)
-        else:
-            heat_gauge = Gauge("heat", f"{heat:.0f}", heat / 100, HEAT_BAR_COLOR)
+        heat_color = OVERHEAT_BAR_COLOR if heat > _OVERHEAT_THRESHOLD else HEAT_BAR_COLOR
         magnitude = self.camera.shake_magnitude
         shake_text = f"{self._active_shake_name}  {magnitude:.1f}" if magnitude else "none"
         return [
-            heat_gauge,
+            Gauge("heat", f"{heat:.0f}", heat / 100, heat_color),
             Gauge("shake", shake_text, magnitude / shakes.BOSS_DEATH.amp, SHAKE_BAR_COLOR),
             Gauge("style", self.style_name),
             Gauge("rarity", f"{self.engine.rarity} (tint at low heat)"),
@@ -181,13 +173,3 @@ class FlightScene(StarfieldScene):
     def _start_shake(self, name: str, shake: shakes.Shake) -> None:
         if self.camera.shake(*shake):
             self._active_shake_name = name
-
-
-def _get_turn_input(held_keys: set[int]) -> int:
-    """Return 1 for a right turn, -1 for a left turn, and 0 for both or neither."""
-    turn_input = 0
-    if held_keys & _RIGHT_KEYS:
-        turn_input += 1
-    if held_keys & _LEFT_KEYS:
-        turn_input -= 1
-    return turn_input

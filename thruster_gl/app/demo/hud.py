@@ -12,18 +12,14 @@ from pyglet.graphics import Batch
 PRIMARY_TEXT_COLOR = (232, 237, 247)
 SECONDARY_TEXT_COLOR = (140, 152, 178)
 ERROR_BANNER_COLOR = (150, 24, 32)
-_EMPTY_BAR_COLOR = (38, 45, 66)
-_PANEL_COLOR = (8, 14, 32)
-_MAX_PANEL_ALPHA = 225
+_PANEL_COLOR = (8, 12, 26, 215)
 
 # Layout, in pixels.
 _MARGIN = 18
 VALUE_COLUMN_X = _MARGIN + 62
-_LINE_HEIGHT = 18
-_GAUGE_HEIGHT = 20
-_BAR_ROW_HEIGHT = 10
+_LINE_HEIGHT = 20
 BAR_WIDTH = 150
-BAR_HEIGHT = 4
+BAR_HEIGHT = 3
 PANEL_WIDTH = VALUE_COLUMN_X + BAR_WIDTH + _MARGIN + 20
 _BANNER_LEFT = 300  # To the right of the gauges.
 _BANNER_PADDING = 12
@@ -33,68 +29,42 @@ _MAX_ERROR_LENGTH = 600  # Characters.
 
 
 class Gauge(NamedTuple):
-    """A named value in the HUD. If `fraction` (0 to 1) is not None, a bar in `color` is drawn under it."""
+    """A named value in the HUD. Under it is a bar in `color`, whose length is `fraction`, from 0 to 1."""
 
     name: str
     text: str
-    fraction: float | None = None
+    fraction: float = 0
     color: RGB[int] = PRIMARY_TEXT_COLOR
 
 
-class Hud:
-    """Draws gauges at the top left of the window and key bindings at the bottom left.
+class Panel:
+    """Draws gauges on a dark background, at the left edge of the window."""
 
-    Args:
-        key_bindings: Pairs of a key's name and its action.
-    """
-
-    def __init__(self, key_bindings: Sequence[tuple[str, str]]) -> None:
+    def __init__(self) -> None:
         self._batch = Batch()
-        self._key_labels = []
-        for line_index, (key_name, action) in enumerate(reversed(key_bindings)):
-            y = _MARGIN + line_index * _LINE_HEIGHT
-            key_label = create_label(key_name, _MARGIN, y, self._batch)
-            action_label = create_label(action, VALUE_COLUMN_X, y, self._batch, SECONDARY_TEXT_COLOR)
-            self._key_labels.append((key_label, action_label))
-        self._gauge_labels: dict[str, tuple[arcade.Text, arcade.Text]] = {}
+        self._labels: dict[str, tuple[arcade.Text, arcade.Text]] = {}
 
-    def draw(self, gauges: Sequence[Gauge], daylight: float) -> None:
-        """Draw the HUD.
-
-        Args:
-            gauges: The gauges, from top to bottom.
-            daylight: The brightness of the background, from 0 to 1. It sets the opacity of the panels.
-        """
-        if daylight:
-            self._draw_panels(gauges, round(_MAX_PANEL_ALPHA * daylight))
-        y = arcade.get_window().height - _MARGIN - 10
-        for gauge in gauges:
-            if gauge.name not in self._gauge_labels:
-                self._gauge_labels[gauge.name] = (
-                    create_label(gauge.name, _MARGIN, y, self._batch, SECONDARY_TEXT_COLOR),
-                    create_label("", VALUE_COLUMN_X, y, self._batch),
+    def draw(self, gauges: Sequence[Gauge], is_at_top: bool) -> None:
+        """Draw `gauges` from top to bottom. Their names must be the same in every call."""
+        height = len(gauges) * _LINE_HEIGHT + _MARGIN
+        top = arcade.get_window().height if is_at_top else height
+        arcade.draw_lbwh_rectangle_filled(0, top - height, PANEL_WIDTH, height, _PANEL_COLOR)
+        for index, gauge in enumerate(gauges, start=1):
+            if gauge.name not in self._labels:
+                self._labels[gauge.name] = (
+                    create_label(gauge.name, _MARGIN, 0, self._batch),
+                    create_label("", VALUE_COLUMN_X, 0, self._batch, SECONDARY_TEXT_COLOR),
                 )
-            name_label, value_label = self._gauge_labels[gauge.name]
+            name_label, value_label = self._labels[gauge.name]
+            y = top - index * _LINE_HEIGHT - BAR_HEIGHT
             name_label.y = y
             value_label.y = y
             value_label.text = gauge.text
-            if gauge.fraction is not None:
-                y -= _BAR_ROW_HEIGHT
-                filled_width = BAR_WIDTH * min(gauge.fraction, 1)
-                arcade.draw_lbwh_rectangle_filled(VALUE_COLUMN_X, y, BAR_WIDTH, BAR_HEIGHT, _EMPTY_BAR_COLOR)
-                arcade.draw_lbwh_rectangle_filled(VALUE_COLUMN_X, y, filled_width, BAR_HEIGHT, gauge.color)
-            y -= _GAUGE_HEIGHT
+            filled_width = BAR_WIDTH * min(gauge.fraction, 1)
+            arcade.draw_lbwh_rectangle_filled(
+                VALUE_COLUMN_X, y - 2 * BAR_HEIGHT, filled_width, BAR_HEIGHT, gauge.color
+            )
         self._batch.draw()
-
-    def _draw_panels(self, gauges: Sequence[Gauge], alpha: int) -> None:
-        """Draw dark panels behind the text, so that it is legible on a bright background."""
-        color = (*_PANEL_COLOR, alpha)
-        keys_height = len(self._key_labels) * _LINE_HEIGHT + _MARGIN + 8
-        arcade.draw_lbwh_rectangle_filled(0, 0, PANEL_WIDTH, keys_height, color)
-        bar_count = sum(1 for gauge in gauges if gauge.fraction is not None)
-        gauges_height = len(gauges) * _GAUGE_HEIGHT + bar_count * _BAR_ROW_HEIGHT + _MARGIN + 6
-        gauges_bottom = arcade.get_window().height - gauges_height
-        arcade.draw_lbwh_rectangle_filled(0, gauges_bottom, PANEL_WIDTH, gauges_height, color)
 
 
 class ErrorBanner:
@@ -116,10 +86,8 @@ class ErrorBanner:
         column_count = text_width // _TYPICAL_CHARACTER_WIDTH
         lines = [line for error in errors for line in textwrap.wrap(error[:_MAX_ERROR_LENGTH], column_count)]
         label.text = "\n".join([*lines, "Showing the last valid style."])
-        position = (left + _BANNER_PADDING, top - _BANNER_PADDING)
-        if position != (label.x, label.y):
-            label.position = position
-            label.width = text_width
+        label.position = (left + _BANNER_PADDING, top - _BANNER_PADDING)
+        label.width = text_width
         bottom = top - label.content_height - 2 * _BANNER_PADDING
         arcade.draw_lrbt_rectangle_filled(left, right, bottom, top, ERROR_BANNER_COLOR)
         self._batch.draw()

@@ -20,16 +20,11 @@ _STAR_WRAP_SCALE = 1.2  # Relative to the view, so that stars wrap off screen ev
 
 @dataclass(frozen=True)
 class StyleOverrides:
-    """The styles from the command line. For each that is None, a scene uses its own.
-
-    Attributes:
-        has_watched_file: Whether any of the styles comes from a file that the user may be editing.
-    """
+    """The styles from the command line. For each that is None, a scene uses its own."""
 
     flame: FlameStyle | None = None
     trail: TrailStyle | None = None
     burst: BurstStyle | None = None
-    has_watched_file: bool = False
 
 
 class Scene(ABC):
@@ -68,11 +63,6 @@ class Scene(ABC):
         with self.camera.activate():
             self.draw_world()
 
-    @property
-    def daylight(self) -> float:
-        """The brightness of the background, from 0 to 1."""
-        return 0.0
-
 
 class StarfieldScene(Scene):
     """A scene that draws flames and ships over a starfield, with a selectable flame style.
@@ -88,7 +78,7 @@ class StarfieldScene(Scene):
         self.ships: arcade.SpriteList[arcade.Sprite] = arcade.SpriteList()
         self.flame_styles = dict(styles.BY_NAME)
         self.style_name = "classic"
-        self._starfield = Starfield()
+        self.starfield = Starfield()
 
     @property
     def selected_style(self) -> FlameStyle:
@@ -106,14 +96,11 @@ class StarfieldScene(Scene):
         self.style_name = get_next_name(self.style_name, list(self.flame_styles))
 
     def draw_world(self) -> None:
-        """Draw the stars, the flames and the ships."""
-        self._starfield.draw(self.camera)
-        self.draw_flames()
+        """Draw the stars, and the ships between the two layers of effects."""
+        self.starfield.draw(self.camera)
+        self.flames.draw(layer="back")
         self.ships.draw()
-
-    def draw_flames(self) -> None:
-        """Draw the flames. A subclass can override this to time it."""
-        self.flames.draw()
+        self.flames.draw(layer="front")
 
 
 class Starfield:

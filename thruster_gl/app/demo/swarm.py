@@ -64,8 +64,9 @@ class SwarmScene(StarfieldScene):
         self.flames.update(wall_dt)
         self._update_time += perf_counter() - start_time
 
-    def draw_flames(self) -> None:
-        """Draw the flames, and update the moving averages of the library's time and the frame time."""
+    def draw_world(self) -> None:
+        """Draw the scene, and update the moving averages of the library's time and the frame time."""
+        self.starfield.draw(self.camera)
         start_time = perf_counter()
         self.flames.draw()
         end_time = perf_counter()
@@ -102,7 +103,7 @@ class SwarmScene(StarfieldScene):
         self._thrusters = self.flames.add_many(
             heat=np.clip(85 * radial_fractions + rng.normal(0, 8, count), 0, 100),
             radius=ship_radius,
-            shield_radius=ship_radius * 4,
+            length=4 * ship_radius * self.selected_style.reach,
             rarity="rare",
             style=self.selected_style,
         )

@@ -1,15 +1,15 @@
 """The demo's window, which runs one scene at a time and reloads style files."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import arcade
 from arcade import key
 
-from thruster_gl import BurstStyle, FlameStyle, TrailStyle
 from thruster_gl.app.demo.battle.scene import BattleScene
 from thruster_gl.app.demo.flight import FlightScene
 from thruster_gl.app.demo.gallery import GalleryScene
-from thruster_gl.app.demo.hud import ErrorBanner, Hud
+from thruster_gl.app.demo.hud import ErrorBanner, Gauge, Panel
 from thruster_gl.app.demo.scene import Scene, StyleOverrides
 from thruster_gl.app.demo.swarm import SwarmScene
 from thruster_gl.app.file_watcher import StyleWatcher
@@ -22,45 +22,11 @@ _GLOBAL_KEY_BINDINGS = (("Tab", "next scene"), ("Esc", "quit"))
 _MAX_TIME_STEP = 0.1  # Seconds.
 
 
-class StyleSources:
-    """The styles from the command line: presets, and files that are reloaded when they change.
-
-    Args:
-        sources: At most one flame, one trail and one burst.
-    """
-
-    def __init__(self, sources: Sequence[Style | StyleWatcher[Style]]) -> None:
-        self._presets = [source for source in sources if isinstance(source, Style)]
-        self._watchers = [source for source in sources if isinstance(source, StyleWatcher)]
-
-    def get_overrides(self) -> StyleOverrides:
-        """Return the current style of each kind."""
-        return StyleOverrides(
-            flame=self._find_style(FlameStyle),
-            trail=self._find_style(TrailStyle),
-            burst=self._find_style(BurstStyle),
-            has_watched_file=bool(self._watchers),
-        )
-
-    def get_errors(self) -> list[str]:
-        """Return one message for each file that is currently invalid."""
-        return [watcher.error for watcher in self._watchers if watcher.error]
-
-    def poll(self) -> bool:
-        """Reload the files that changed, and return whether any style changed."""
-        changes = [watcher.poll() for watcher in self._watchers]
-        return any(changes)
-
-    def _find_style[StyleT: Style](self, style_class: type[StyleT]) -> StyleT | None:
-        styles = [*self._presets, *(watcher.style for watcher in self._watchers)]
-        return next((style for style in styles if isinstance(style, style_class)), None)
-
-
 class DemoWindow(arcade.Window):
     """Forwards events to the current scene, and draws the HUD over it.
 
     Args:
-        sources: Styles, or watchers of style files, that replace the scenes' own.
+        sources: Styles, or watchers of style files, that replace the scenes' own. At most one of each kind.
         size: Width and height in pixels.
         visible: False for recording.
     """
@@ -71,7 +37,8 @@ class DemoWindow(arcade.Window):
         # The shaders antialias their own edges, and MSAA is slow on a software rasterizer.
         super().__init__(*size, "thruster_gl", resizable=True, antialiasing=False, visible=visible)
         self.background_color = BACKGROUND_COLOR
-        self._style_sources = StyleSources(sources)
+        self._presets = [source for source in sources if isinstance(source, Style)]
+        self._watchers = [source for source in sources if isinstance(source, StyleWatcher)]
         self._error_banner = ErrorBanner()
         self._held_keys: set[int] = set()
         self._start_scene(_SCENE_CLASSES[0])
@@ -97,8 +64,9 @@ class DemoWindow(arcade.Window):
 
     def on_update(self, delta_time: float) -> None:
         """Apply changed style files and update the scene."""
-        if self._style_sources.poll():
-            self.scene.apply_styles(self._style_sources.get_overrides())
+        for watcher in self._watchers:
+            if watcher.poll():
+                self._apply_styles()
         self.scene.update(min(delta_time, _MAX_TIME_STEP), self._held_keys)
 
     def on_draw(self) -> None:
@@ -110,10 +78,17 @@ class DemoWindow(arcade.Window):
     def draw_scene(self) -> None:
         """Draw the scene, the HUD and the error banner into the active framebuffer."""
         self.scene.draw()
-        self._hud.draw(self.scene.get_gauges(), self.scene.daylight)
-        self._error_banner.draw(self._style_sources.get_errors())
+        self._gauge_panel.draw(self.scene.get_gauges(), is_at_top=True)
+        key_bindings = (*self.scene.key_bindings, *_GLOBAL_KEY_BINDINGS)
+        self._key_panel.draw([Gauge(name, action) for name, action in key_bindings], is_at_top=False)
+        self._error_banner.draw([watcher.error for watcher in self._watchers if watcher.error])
 
     def _start_scene(self, scene_class: type[Scene]) -> None:
         self.scene = scene_class()
-        self.scene.apply_styles(self._style_sources.get_overrides())
-        self._hud = Hud((*scene_class.key_bindings, *_GLOBAL_KEY_BINDINGS))
+        self._gauge_panel = Panel()
+        self._key_panel = Panel()
+        self._apply_styles()
+
+    def _apply_styles(self) -> None:
+        styles: list[Any] = [*self._presets, *(watcher.style for watcher in self._watchers)]
+        self.scene.apply_styles(StyleOverrides(**{style.kind: style for style in styles}))

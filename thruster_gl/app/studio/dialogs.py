@@ -16,50 +16,39 @@ class Dialogs:
 
     def show(self) -> None:
         """Show the current dialog for one frame. A prompt cancels an open file dialog."""
-        prompt = self._session.prompt
+        session = self._session
+        prompt = session.prompt
         if prompt:
             self._file_dialog = None
-        elif request := self._session.file_request:
-            self._session.file_request = None
-            self._file_dialog = FileDialog(request, self._session.document.directory)
-        self._show_prompt(prompt)
-        self._show_file_dialog()
-
-    def _show_prompt(self, prompt: Prompt | None) -> None:
-        if prompt and not imgui.is_popup_open("###prompt"):
-            imgui.open_popup("###prompt")
-        center_x = imgui.get_main_viewport().get_center().x
-        # Above the ship.
-        imgui.set_next_window_pos((center_x, em_to_pixels(8)), imgui.Cond_.always, (0.5, 0))
-        imgui.set_next_window_size((em_to_pixels(30), 0))
-        flags = imgui.WindowFlags_.no_resize | imgui.WindowFlags_.no_move
-        is_open, _ = imgui.begin_popup_modal(f"{prompt.title if prompt else ''}###prompt", None, flags)
-        if not is_open:
-            return
-        choice = _show_prompt_content(prompt) if prompt else None
-        if choice or not prompt:
-            imgui.close_current_popup()
-        imgui.end_popup()
-        if choice:
-            self._session.answer_prompt(choice)
-
-    def _show_file_dialog(self) -> None:
+        elif session.file_request:
+            self._file_dialog = FileDialog(session.file_request, session.document.directory)
+            session.file_request = None
         dialog = self._file_dialog
-        if dialog and not imgui.is_popup_open("###file"):
-            imgui.open_popup("###file")
-        imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), imgui.Cond_.appearing, (0.5, 0.5))
-        imgui.set_next_window_size((em_to_pixels(42), em_to_pixels(30)), imgui.Cond_.appearing)
-        is_open, _ = imgui.begin_popup_modal(f"{dialog.request.title if dialog else ''}###file")
-        if not is_open:
-            return
-        if dialog:
-            dialog.show()
-        if not dialog or dialog.is_done:
-            imgui.close_current_popup()
-            self._file_dialog = None
-        imgui.end_popup()
-        if dialog and dialog.selected_path:
-            dialog.request.on_select(dialog.selected_path)
+
+        # A size of 0 fits the content.
+        if _begin_modal("###prompt", prompt.title if prompt else None, (30, 0)):
+            if prompt and (choice := _show_prompt_content(prompt)):
+                imgui.close_current_popup()
+                session.answer_prompt(choice)
+            imgui.end_popup()
+        if _begin_modal("###file", dialog.request.title if dialog else None, (42, 30)):
+            if dialog and dialog.show():
+                imgui.close_current_popup()
+                self._file_dialog = None
+            imgui.end_popup()
+
+
+def _begin_modal(popup_id: str, title: str | None, size_em: tuple[float, float]) -> bool:
+    """Begin a modal popup that is open while `title` is not None, and return whether it must be ended."""
+    if title and not imgui.is_popup_open(popup_id):
+        imgui.open_popup(popup_id)
+    position = (imgui.get_main_viewport().get_center().x, em_to_pixels(8))
+    imgui.set_next_window_pos(position, imgui.Cond_.appearing, (0.5, 0))
+    imgui.set_next_window_size(imgui.ImVec2(*size_em) * em_to_pixels(1))
+    is_open, _ = imgui.begin_popup_modal(f"{title}{popup_id}", None, imgui.WindowFlags_.no_resize)
+    if is_open and not title:
+        imgui.close_current_popup()
+    return is_open
 
 
 def _show_prompt_content(prompt: Prompt) -> str | None:

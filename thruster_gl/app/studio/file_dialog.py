@@ -27,14 +27,11 @@ class FileDialog:
 
     Attributes:
         request: The request that the dialog answers.
-        is_done: Whether the user has selected a file or canceled.
-        selected_path: The result, or None if there is none.
     """
 
     def __init__(self, request: FileRequest, directory: Path) -> None:
         self.request = request
-        self.is_done = False
-        self.selected_path: Path | None = None
+        self._is_done = False
         self._file_name = request.default_name
         self._directory = directory
         self._entries: list[_Entry] = []
@@ -42,8 +39,8 @@ class FileDialog:
         self._needs_focus = True
         self._change_directory(directory)
 
-    def show(self) -> None:
-        """Show the dialog's widgets in the current ImGui popup."""
+    def show(self) -> bool:
+        """Show the widgets in the current ImGui popup, and return whether the user has finished."""
         if imgui.button(f"{icons.ICON_FA_ARROW_UP}  Up"):
             self._change_directory(self._directory.parent)
         imgui.same_line()
@@ -66,13 +63,14 @@ class FileDialog:
         was_confirmed |= imgui.is_key_pressed(imgui.Key.enter, False) and not imgui.is_window_appearing()
         imgui.same_line()
         if imgui.button(CANCEL, button_size) or imgui.is_key_pressed(imgui.Key.escape, False):
-            self.is_done = True
+            self._is_done = True
         elif was_confirmed:
             self._submit_name(self._file_name.strip())
         if self._error:
             imgui.text_colored(theme.ERROR_TEXT_COLOR, self._error)
         else:
             imgui.text_disabled("Showing " + " ".join(self.request.suffixes))
+        return self._is_done
 
     def _show_entries(self) -> None:
         size = (0, -2 * imgui.get_frame_height_with_spacing())
@@ -127,8 +125,8 @@ class FileDialog:
             self._change_directory(path.resolve())
         elif self.request.is_save or is_resource or os.path.isfile(path):
             needs_suffix = self.request.is_save and not path.suffix
-            self.selected_path = path.with_suffix(self.request.suffixes[0]) if needs_suffix else path
-            self.is_done = True
+            self.request.on_select(path.with_suffix(self.request.suffixes[0]) if needs_suffix else path)
+            self._is_done = True
         else:
             self._error = f"{name} does not exist"
 

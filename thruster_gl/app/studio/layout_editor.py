@@ -69,8 +69,9 @@ class LayoutEditor:
         """Return None, because a layout cannot be exported."""
 
     def show_preview(self, size: Size) -> None:
-        """Show the preview at the ImGui cursor, and handle the mouse over it."""
+        """Show the preview at the ImGui cursor, and handle the mouse over it. A hint is below it."""
         scene = self._scene
+        size = (size[0], max(size[1] - round(imgui.get_text_line_height_with_spacing()), 1))
         top_left = to_complex(imgui.get_cursor_screen_pos())
         bottom_right = top_left + complex(*size)
         position = complex(*scene.sprite.position)
@@ -85,15 +86,14 @@ class LayoutEditor:
         imgui.invisible_button("canvas", size, _ALL_MOUSE_BUTTONS)
         if is_editing:
             self._gizmo.handle_canvas_input()
-            _draw_hint(_EDIT_HINT if scene.engines else _EMPTY_HINT, top_left, bottom_right)
         elif scene.is_flying:
             self._draw_flight_grid(top_left, bottom_right)
-            _draw_hint(_FLIGHT_HINT, top_left, bottom_right)
             scene.set_flying(not imgui.is_item_clicked())
         self._handle_zoom_and_pan(
             size, imgui.is_mouse_hovering_rect(to_vec2(top_left), to_vec2(bottom_right))
         )
         imgui.pop_clip_rect()
+        imgui.text_disabled(_FLIGHT_HINT if scene.is_flying else _EDIT_HINT if scene.engines else _EMPTY_HINT)
 
     def show_preview_controls(self) -> None:
         """Show the preview settings as cells of the current ImGui table."""
@@ -176,19 +176,3 @@ def _read_flight_input() -> FlightInput:
 
 def _read_key_axis(negative_key: Key, positive_key: Key) -> int:
     return int(imgui.is_key_down(positive_key)) - int(imgui.is_key_down(negative_key))
-
-
-def _draw_hint(text: str, top_left: complex, bottom_right: complex) -> None:
-    """Draw `text` on a dark label at the bottom center of a rectangle."""
-    wrap_width = max(bottom_right.real - top_left.real - em_to_pixels(3), 1)
-    text_size = to_complex(imgui.calc_text_size(text, wrap_width=wrap_width))
-    padding = complex(em_to_pixels(0.8), em_to_pixels(0.3))
-    x = (top_left.real + bottom_right.real - text_size.real) / 2
-    position = complex(round(x), round(bottom_right.imag - text_size.imag - em_to_pixels(0.8)))
-    corners = (to_vec2(position - padding), to_vec2(position + text_size + padding))
-    draw_list = imgui.get_window_draw_list()
-    draw_list.add_rect_filled(*corners, imgui.get_color_u32(imgui.Col_.window_bg, 0.85), padding.real)
-    color = imgui.get_color_u32(theme.SECONDARY_TEXT_COLOR)
-    draw_list.add_text(
-        imgui.get_font(), imgui.get_font_size(), to_vec2(position), color, text, wrap_width=wrap_width
-    )

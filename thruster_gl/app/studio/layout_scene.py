@@ -32,8 +32,6 @@ _TRAIL_SPEED = 3.0  # The airspeed that shows the trails of a stationary ship, i
 _ACCELERATION = 6.0  # Ship lengths per second squared.
 _LINEAR_DAMPING = 1.2  # Per second.
 _TURN_SPEED = 170.0  # Degrees per second.
-_TURN_RESPONSE = 6.0  # Per second.
-_ZOOM_RESPONSE = 8.0  # Per second.
 
 
 class FlightInput(NamedTuple):
@@ -67,8 +65,6 @@ class LayoutScene:
         self._clock = clock
         self._layout = NozzleLayout()
         self._velocity = 0j
-        self._turn_speed = 0.0
-        self._flight_blend = 0.0  # Eases from 0 to 1 when a flight starts.
         self._style_files = StyleFileCache(clock)
         self._image_asset = WatchedAsset(resolve_image_path(DEFAULT_SHIP_IMAGE), load_image, clock)
         assert self._image_asset.value
@@ -127,8 +123,6 @@ class LayoutScene:
             self.sprite.position = (0, 0)
             self.sprite.angle = 0
             self._velocity = 0j
-            self._turn_speed = 0.0
-            self._flight_blend = 0.0
             self.flames.update(0)
             self.flames.reset()
         self.is_flying = is_flying
@@ -155,13 +149,10 @@ class LayoutScene:
         fit_zoom = _FIT_FRACTION * min(viewport_size) / self.ship_length
         if fit_zoom > 1:
             fit_zoom = round(fit_zoom)  # An integer zoom shows every image pixel at the same size.
-        zoom = self.zoom or clamp_zoom(fit_zoom * _FLIGHT_ZOOM_FACTOR**self._flight_blend)
-        tail_offset = -_FORWARD_VECTORS[self._layout.facing] * _TAIL_MARGIN * self.ship_length
-        edit_offset = complex(*self.bounds_center) + tail_offset + self.pan
-        center = complex(*self.sprite.position) + edit_offset * (1 - self._flight_blend)
         if self.is_flying:
-            return Camera((center.real, center.imag), zoom)
-        return create_aligned_camera(center, zoom, viewport_size)
+            return Camera(self.sprite.position, self.zoom or clamp_zoom(fit_zoom * _FLIGHT_ZOOM_FACTOR))
+        center = complex(*self.bounds_center) - self.forward * _TAIL_MARGIN * self.ship_length + self.pan
+        return create_aligned_camera(center, self.zoom or clamp_zoom(fit_zoom), viewport_size)
 
     def _create_sprite(self, image: Image.Image) -> None:
         self.set_flying(False)
@@ -178,9 +169,6 @@ class LayoutScene:
         thrust = self.forward * complex(flight_input.forward, -flight_input.strafe)
         self._velocity += thrust * _ACCELERATION * self.ship_length * dt
         self._velocity *= math.exp(-_LINEAR_DAMPING * dt)
-        turn_speed_error = flight_input.turn * _TURN_SPEED - self._turn_speed
-        self._turn_speed += turn_speed_error * (1 - math.exp(-_TURN_RESPONSE * dt))
-        self._flight_blend += (1 - self._flight_blend) * (1 - math.exp(-_ZOOM_RESPONSE * dt))
         position = complex(*self.sprite.position) + self._velocity * dt
         self.sprite.position = (position.real, position.imag)
-        self.sprite.angle += self._turn_speed * dt
+        self.sprite.angle += flight_input.turn * _TURN_SPEED * dt

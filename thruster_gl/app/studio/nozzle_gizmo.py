@@ -48,8 +48,7 @@ class NozzleGizmo:
         twin = self._commands.find_twin()
         nozzles = self._commands.draft.nozzles
         if selected:
-            self._show_rotate_handle(selected)
-            self._show_size_handle(selected)
+            self._show_selection_handles(selected)
         # Of overlapping handles, the first receives the mouse.
         for nozzle in sorted(nozzles, key=lambda nozzle: nozzle is not selected):
             color = theme.TWIN_COLOR if nozzle is twin else theme.TEXT_COLOR
@@ -93,38 +92,34 @@ class NozzleGizmo:
         elif is_hovered and not imgui.is_item_active():
             imgui.set_tooltip(nozzle.name)
 
-    def _show_rotate_handle(self, nozzle: NozzleDraft) -> None:
+    def _show_selection_handles(self, nozzle: NozzleDraft) -> None:
+        """Show the handle that rotates `nozzle`, and the one that scales it by its change of distance."""
         center, direction = self._get_screen_pose(nozzle)
-        distance = em_to_pixels(_HANDLE_DISTANCE_EM)
-        handle = center + direction * distance
-        if (target := self._drag_handle("rotate", handle)) is not None:
+        arm = direction * em_to_pixels(_HANDLE_DISTANCE_EM)
+        if (target := self._drag_arm("rotate", center, arm, f"Rotate: {nozzle.angle:g}°")) is not None:
             self._aim_nozzle(nozzle, target)
-        if imgui.is_item_active():
-            _draw_ring(center, distance, theme.GUIDE_COLOR, thickness=1)
-        radius = em_to_pixels(_HANDLE_RADIUS_EM)
-        _draw_line(center + direction * radius, handle, theme.SELECTION_COLOR)
-        _draw_disc(handle, radius * (1.1 if imgui.is_item_hovered() else 0.85), theme.SELECTION_COLOR)
-        _show_handle_tooltip(f"Rotate: {nozzle.angle:g}°")
-
-    def _show_size_handle(self, nozzle: NozzleDraft) -> None:
-        center, direction = self._get_screen_pose(nozzle)
-        side = direction * -1j
-        if ((center - self._viewport.world_to_screen(complex(*self._scene.bounds_center))) / side).real < 0:
-            side = -side  # Points away from the hull, where other nozzles are.
-        distance = em_to_pixels(_HANDLE_DISTANCE_EM)
-        handle = center + side * distance
-        if (target := self._drag_handle("resize", handle)) is not None:
-            ratio = abs(target - center) / distance
-            self._edit_selected("size", max(round(self._grab_size * ratio, 2), _MIN_DRAG_SIZE))
-            handle = target
+        outward = center - self._viewport.world_to_screen(complex(*self._scene.bounds_center))
+        arm *= 1j if (outward / arm).imag > 0 else -1j  # Points away from the hull, where other nozzles are.
+        if (target := self._drag_arm("resize", center, arm, f"Resize: {nozzle.size:g}", 4)) is not None:
+            size = round(self._grab_size * abs(target - center) / abs(arm), 2)
+            self._edit_selected("size", max(size, _MIN_DRAG_SIZE))
         if imgui.is_item_activated():
             self._grab_size = max(nozzle.size, _MIN_DRAG_SIZE)
+
+    def _drag_arm(
+        self, widget_id: str, center: complex, arm: complex, tooltip: str, side_count: int = 0
+    ) -> complex | None:
+        """Show a handle at the end of a line from `center`, and return the result of `_drag_handle`."""
+        target = self._drag_handle(widget_id, center + arm)
+        handle = center + arm if target is None else target
         radius = em_to_pixels(_HANDLE_RADIUS_EM)
-        _draw_line(center + side * radius, handle, theme.SELECTION_COLOR)
+        _draw_line(center + cmath.rect(radius, cmath.phase(handle - center)), handle, theme.SELECTION_COLOR)
         _draw_disc(
-            handle, radius * (1.2 if imgui.is_item_hovered() else 1), theme.SELECTION_COLOR, side_count=4
+            handle, radius * (1.2 if imgui.is_item_hovered() else 1), theme.SELECTION_COLOR, side_count
         )
-        _show_handle_tooltip(f"Resize: {nozzle.size:g}")
+        if imgui.is_item_hovered() or imgui.is_item_active():
+            imgui.set_tooltip(tooltip)
+        return target
 
     def _drag_handle(self, widget_id: str, center: complex) -> complex | None:
         """Show an invisible button at `center`. While it is dragged, return its target screen position."""
@@ -192,11 +187,6 @@ class NozzleGizmo:
 
 def _get_mouse_position() -> complex:
     return to_complex(imgui.get_mouse_pos())
-
-
-def _show_handle_tooltip(text: str) -> None:
-    if imgui.is_item_hovered() or imgui.is_item_active():
-        imgui.set_tooltip(text)
 
 
 def _get_outline_color(color: imgui.ImVec4) -> int:

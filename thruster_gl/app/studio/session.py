@@ -182,58 +182,26 @@ class Session:
 
     def open_file(self, images_only: bool = False) -> None:
         """Replace the document with a file that the user selects. An image opens its nozzle layout."""
-        request = FileRequest("Select the ship's image", IMAGE_SUFFIXES, self._open_path)
-        if not images_only:
-            title = "Open a style, a nozzle layout or a ship's image"
-            request = FileRequest(title, (TOML_SUFFIX, *IMAGE_SUFFIXES), self._open_path)
-        self._confirm_close(partial(setattr, self, "file_request", request))
+        title = (
+            "Select the ship's image" if images_only else "Open a style, a nozzle layout or a ship's image"
+        )
+        suffixes = IMAGE_SUFFIXES if images_only else (TOML_SUFFIX, *IMAGE_SUFFIXES)
+        self._confirm_close(partial(self._request_file, title, suffixes, self._open_path))
 
     def request_image(self, title: str, on_select: Callable[[str | Path], object]) -> None:
         """Let the user select an image. If it loads, `on_select` receives its path or `:resources:` name."""
-
-        def select_path(path: Path) -> None:
-            try:
-                image = _validate_image(path)
-            except ValueError as error:
-                self.show_prompt("Open failed", str(error), {})
-            else:
-                on_select(image)
-
-        self.file_request = FileRequest(title, IMAGE_SUFFIXES, select_path)
+        self._request_file(title, IMAGE_SUFFIXES, lambda path: on_select(_validate_image(path)))
 
     def request_quit(self) -> None:
         """Set `should_quit` once the user has saved or discarded any unsaved changes."""
         self._confirm_close(partial(setattr, self, "should_quit", True))
 
-    def save_file(self, on_saved: Action = do_nothing, confirmed_error: str | None = None) -> None:
-        """Save the document to its own file, unless an external change needs a decision first.
-
-        Args:
-            on_saved: Called after a successful save.
-            confirmed_error: The parse error of a file that the user has agreed to overwrite.
-        """
-        document = self.document
-        document.sync_with_file()
-        if not document.path:
-            self.save_file_as(on_saved)
-        elif not self._check_save_path(document.path, on_saved):
-            return
-        elif document.parse_error and document.parse_error != confirmed_error:
-            self.show_prompt(
-                "Overwrite the invalid file?",
-                f"{document.name}: {document.parse_error}\n\n"
-                "Overwriting discards every external edit since the last valid version.",
-                {
-                    "Save as...": partial(self.save_file_as, on_saved),
-                    "Overwrite": partial(self.save_file, on_saved, document.parse_error),
-                },
-            )
-        elif document.has_conflict or document.candidate_drafts:
-            # The document's own prompt takes priority, so this one appears after it.
-            choices: dict[str, Action] = {"Save": partial(self.save_file, on_saved)}
-            self.show_prompt("Save now?", f"{document.name} has not been saved yet.", choices)
+    def save_file(self, on_saved: Action = do_nothing) -> None:
+        """Save the document to its own file, and then call `on_saved`."""
+        if self.document.path:
+            self._save_to_path(self.document.path, on_saved)
         else:
-            self._write_document(document.path, on_saved)
+            self.save_file_as(on_saved)
 
     def save_file_as(self, on_saved: Action = do_nothing) -> None:
         """Save the document to a path that the user selects, and then call `on_saved`."""
@@ -256,48 +224,44 @@ class Session:
             {"Save": partial(self.save_file, on_confirmed), "Don't save": on_confirmed},
         )
 
+    def _request_file(
+        self, title: str, suffixes: tuple[str, ...], open_path: Callable[[Path], object]
+    ) -> None:
+        """Let the user select an existing file, and report the error if `open_path` cannot read it."""
+
+        def select_path(path: Path) -> None:
+            try:
+                open_path(path)
+            except (OSError, ValueError) as error:
+                self.show_prompt("Open failed", str(error), {})
+
+        self.file_request = FileRequest(title, suffixes, select_path)
+
     def _open_path(self, path: Path) -> None:
-        try:
-            if not is_image_path(path):
-                path.stat()  # open_document would accept a missing file.
-            self.document = open_document(str(path))
-        except (OSError, ValueError) as error:
-            self.show_prompt("Open failed", str(error), {})
+        if not is_image_path(path):
+            path.stat()  # open_document would accept a missing file.
+        self.document = open_document(str(path))
 
-    def _save_to_path(self, path: Path, on_saved: Action) -> None:
-        if not self._check_save_path(path, on_saved):
-            return
-        current_path = self.document.path
-        if current_path and os.path.realpath(current_path) == os.path.realpath(path):
-            self.save_file(on_saved)
-        elif os.path.lexists(path):
-            self.show_prompt(
-                "Replace the file?",
-                f"{path.name} already exists in {path.parent}.",
-                {
-                    "Choose another name": partial(self.save_file_as, on_saved),
-                    "Replace": partial(self._write_document, path, on_saved),
-                },
-            )
-        else:
-            self._write_document(path, on_saved)
-
-    def _check_save_path(self, path: Path, on_saved: Action) -> bool:
-        """Return whether the studio may write `path`. If not, offer to save under another name."""
+    def _save_to_path(self, path: Path, on_saved: Action, confirmed_warning: str | None = None) -> None:
+        """Write `path`, unless that needs a decision. The user has accepted `confirmed_warning`."""
+        document = self.document
+        document.sync_with_file()
+        is_own_file = document.path and os.path.realpath(document.path) == os.path.realpath(path)
+        warning = None
+        if is_own_file and document.parse_error:
+            warning = f"{document.name} is invalid, and its latest edits will be lost: {document.parse_error}"
+        elif not is_own_file and os.path.lexists(path):
+            warning = f"{path.name} already exists in {path.parent}."
+        retry = partial(self._save_to_path, path, on_saved, warning)
+        choices: dict[str, Action] = {"Save as...": partial(self.save_file_as, on_saved)}
         try:
             validate_save_path(path)
+            if warning and warning != confirmed_warning:
+                self.show_prompt("Overwrite the file?", warning, choices | {"Overwrite": retry})
+            elif self.prompt:  # The document's own prompt takes priority, so this one appears after it.
+                self.show_prompt("Save now?", f"{document.name} has not been saved yet.", {"Save": retry})
+            else:
+                document.save(path)
+                on_saved()
         except (OSError, ValueError) as error:
-            self._report_save_error(error, on_saved)
-            return False
-        return True
-
-    def _report_save_error(self, error: Exception, on_saved: Action) -> None:
-        self.show_prompt("Save failed", str(error), {"Save as...": partial(self.save_file_as, on_saved)})
-
-    def _write_document(self, path: Path, on_saved: Action) -> None:
-        try:
-            self.document.save(path)
-        except (OSError, ValueError) as error:
-            self._report_save_error(error, on_saved)
-        else:
-            on_saved()
+            self.show_prompt("Save failed", str(error), choices)

@@ -26,7 +26,7 @@ class BattleEffects:
 
         # This one call also attaches a thruster to every missile that is added to the list later.
         self._missile_engines = self.flames.attach_all(
-            battle.missiles, offset=(0, -12), radius=6, shield_radius=30, heat=45, style=styles.ROCKET
+            battle.missiles, offset=(0, -12), radius=6, length=54, heat=45, style=styles.ROCKET
         )
 
     def add_ship(self, ship: Ship) -> None:

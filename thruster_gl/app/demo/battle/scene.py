@@ -44,11 +44,6 @@ class BattleScene(Scene):
         self._start_round(_FIRST_SPAWN_DISTANCE)
 
     @property
-    def daylight(self) -> float:
-        """The brightness of the sky, from 0 to 1."""
-        return self.sky.daylight
-
-    @property
     def time_scale(self) -> float:
         """Game seconds per real second: 0 during the hit-stop, and then rising to 1."""
         if self.time_since_last_kill is None:
