@@ -1,6 +1,6 @@
 // Resamples a level of the blur pyramid to half or twice its resolution, with four bilinear taps.
 uniform highp sampler2D source;
-uniform vec4 packed_params;
+uniform vec4 arguments;
 
 out vec4 fragment_color;
 
@@ -11,7 +11,7 @@ struct BlurParams {
 };
 
 void main() {
-    BlurParams blur = BlurParams(packed_params.xy, packed_params.z, packed_params.w);
+    BlurParams blur = BlurParams(arguments.xy, arguments.z, arguments.w);
     vec2 texture_size = vec2(textureSize(source, 0));
     float tap_spacing = blur.step_size > 1.0 ? 1.5 : 1.0;  // gives the binomial kernel 1 3 3 1 when downsampling
     vec4 sum = vec4(0.0);

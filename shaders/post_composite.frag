@@ -7,39 +7,52 @@
 
 uniform highp sampler2D bloom;         // alpha is the ambient brightness
 uniform highp sampler2D light;
-uniform highp sampler2D displacement;  // in its own texels
+uniform highp sampler2D displacement;  // in its own texels: heat haze in xy, and shock waves in zw
 uniform highp sampler2D emission;
-uniform mat3 world_to_clip;            // used only with PIXEL_GRID
-uniform float pixel_size;              // used only with PIXEL_GRID
-uniform vec4 packed_params;
+
+#define BLOOM_STRENGTH arguments[2].x
+#define LIGHTING_STRENGTH arguments[2].y
+#define REFRACTION_STRENGTH arguments[2].z
+#define RIM_WIDTH arguments[2].w  // in pixels
+#define WORLD_TO_CLIP mat3(arguments[3].xyz, arguments[4].xyz, arguments[5].xyz)
+#define PIXEL_SIZE arguments[3].w
+#define DITHER_AMPLITUDE arguments[4].w
 
 out vec4 fragment_color;
-
-struct CompositeParams {
-    float bloom_strength;
-    float lighting_strength;
-    float refraction_strength;
-    float rim_width;  // in pixels
-};
 
 const float MIN_CHANGE = 0.5 / 255.0;
 const float BLOOM_FLOOR = 0.004;  // is subtracted, so that the tail of the blur ends
 
 // Returns the center of the cell of the world-aligned grid that contains `position`. Both are in pixels.
 vec2 snap_to_cell(vec2 position) {
-    vec3 world = inverse(world_to_clip) * vec3(2.0 * position / viewport.zw - 1.0, 1.0);
-    vec3 clip = world_to_clip * vec3((floor(world.xy / (world.z * pixel_size)) + 0.5) * pixel_size, 1.0);
-    return (0.5 * clip.xy / clip.z + 0.5) * viewport.zw;
+    vec2 size = BUFFER_REGION.zw - BUFFER_REGION.xy;
+    vec3 world = inverse(WORLD_TO_CLIP) * vec3(2.0 * position / size - 1.0, 1.0);
+    vec3 clip = WORLD_TO_CLIP * vec3((floor(world.xy / (world.z * PIXEL_SIZE)) + 0.5) * PIXEL_SIZE, 1.0);
+    return (0.5 * clip.xy / clip.z + 0.5) * size;
+}
+
+// Returns how freely heat haze (xy) and shock waves (zw) may move a pixel with this emission, from 0 to 1. Neither moves
+// a sprite in front of it, and haze does not move an effect.
+vec4 get_mobility(vec4 emitted) {
+    float haze = clamp(1.0 - 16.0 * emitted.a, 0.0, 1.0) * (1.0 - smoothstep(0.02, 0.12, get_max_channel(emitted.rgb)));
+    return vec4(haze, haze, vec2(clamp(3.0 - emitted.a, 0.0, 1.0)));
+}
+
+// Returns interleaved gradient noise, from -1 to 1. It is symmetric, so turning or mirroring the camera does not change it.
+float get_dither(vec2 position) {
+    vec2 cell = floor(abs(position - 0.5 * (BUFFER_REGION.zw - BUFFER_REGION.xy)) + 0.25);
+    cell = vec2(max(cell.x, cell.y), min(cell.x, cell.y));
+    return 2.0 * fract(52.9829189 * fract(dot(cell, vec2(0.06711056, 0.00583715)))) - 1.0;
 }
 
 // Returns how much a surface faces the light, from 0 to 1. A sprite has no normals, so brightness is taken as height:
 // an edge faces the light if the frame is darker in the light's direction, which is the gradient of `intensity`.
-float get_rim_factor(vec2 position, float brightness, float intensity, float rim_width) {
-    vec2 gradient = vec2(dFdx(intensity), dFdy(intensity)) * rim_width;
+float get_rim_factor(vec2 position, float brightness, float intensity) {
+    vec2 gradient = vec2(dFdx(intensity), dFdy(intensity)) * RIM_WIDTH;
     vec2 toward_light = gradient * inversesqrt(dot(gradient, gradient) + 1e-4 * intensity * intensity + 1e-12);
     // With one sample, each thin dark line would have a bright copy beside it.
-    vec3 near_color = sample_scene(position + toward_light * rim_width).rgb;
-    vec3 far_color = sample_scene(position + toward_light * (1.7 * rim_width)).rgb;
+    vec3 near_color = sample_scene(position + toward_light * RIM_WIDTH).rgb;
+    vec3 far_color = sample_scene(position + toward_light * (1.7 * RIM_WIDTH)).rgb;
     float neighbor_brightness = get_max_channel(max(near_color, far_color));
     return smoothstep(0.05, 0.8, (brightness - neighbor_brightness) / max(brightness, 0.25));
 }
@@ -67,26 +80,32 @@ vec3 apply_bloom(vec3 surface, vec3 glow) {
 }
 
 void main() {
-    CompositeParams params = CompositeParams(packed_params.x, packed_params.y, packed_params.z, packed_params.w);
-    vec2 pixel = gl_FragCoord.xy - viewport.xy;
+    vec2 pixel = gl_FragCoord.xy - BUFFER_REGION.xy;
     vec2 position = PIXEL_GRID ? snap_to_cell(pixel) : pixel;
 
-    vec2 offset = sample_buffer(displacement, DISPLACEMENT_SCALE, position).xy;
-    offset *= DISPLACEMENT_SCALE * params.refraction_strength;
+    // Both this pixel and the one that would replace it must be free to move.
+    vec4 own_emission = sample_buffer(emission, EMISSION_SCALE, position);
+    vec4 offsets = sample_buffer(displacement, DISPLACEMENT_SCALE, position) * get_mobility(own_emission);
+    offsets *= DISPLACEMENT_SCALE * REFRACTION_STRENGTH;
+    vec4 source_emission = sample_buffer(emission, EMISSION_SCALE, position + offsets.xy + offsets.zw);
+    vec4 source_mobility = get_mobility(source_emission);
+    vec2 offset = offsets.xy * source_mobility.xy + offsets.zw * source_mobility.zw;
     if (PIXEL_GRID) offset = floor(snap_to_cell(position + offset) - position + 0.5);
     vec4 refracted = sample_scene(pixel + offset);
+    bool has_shock_wave = offsets.zw * source_mobility.zw != vec2(0.0);
+    float emitted = get_max_channel(has_shock_wave ? source_emission.rgb : own_emission.rgb);
 
     vec4 blurred = sample_buffer(bloom, BLOOM_SCALE, position);
-    vec3 incident = sample_buffer(light, LIGHT_SCALE, position).rgb * params.lighting_strength;
+    vec3 incident = sample_buffer(light, LIGHT_SCALE, position).rgb * LIGHTING_STRENGTH;
     float intensity = get_max_channel(incident);
     float brightness = get_max_channel(refracted.rgb);
-    float rim_factor = PIXEL_GRID ? 0.1 : get_rim_factor(pixel + offset, brightness, intensity, params.rim_width);
-    float emitted = get_max_channel(sample_buffer(emission, EMISSION_SCALE, position + offset).rgb);
+    float rim_factor = PIXEL_GRID ? 0.1 : get_rim_factor(pixel + offset, brightness, intensity);
     float reflectance = 1.0 - 0.85 * min(emitted / (brightness + 1e-3), 1.0);  // the effects do not light themselves
     vec3 color = apply_light(refracted.rgb, incident * reflectance / (1.0 + 0.2 * intensity), blurred.a, rim_factor);
-    color = apply_bloom(color, blurred.rgb * params.bloom_strength);
+    color = apply_bloom(color, blurred.rgb * BLOOM_STRENGTH);
+    color += clamp(color - refracted.rgb, 0.0, DITHER_AMPLITUDE) * get_dither(position);
 
-    float added_light = get_max_channel(color - refracted.rgb);
+    float added_light = max(get_max_channel(color - refracted.rgb), 0.0);
     if (added_light < MIN_CHANGE && dot(offset, offset) < MIN_CHANGE * MIN_CHANGE) discard;
     fragment_color = vec4(color, min(refracted.a + added_light, max(refracted.a, 1.0)));
 }

@@ -11,5 +11,5 @@ void main() {
     float envelope = smoothstep(0.0, 0.4, haze_position.x) * (1.0 - smoothstep(0.5, 1.0, haze_position.x));
     envelope *= 1.0 - smoothstep(0.3, 1.0, abs(lateral));
     vec2 noise = sample_value_noise(haze_position * haze.noise_scale - vec2(haze.noise_scroll, 0.0));
-    write_displacement(envelope * (noise.x * haze.axial_amplitude + noise.y * haze.lateral_amplitude));
+    write_haze(envelope * (noise.x * haze.axial_amplitude + noise.y * haze.lateral_amplitude));
 }

@@ -7,7 +7,9 @@ uniform float opacity;
 
 out vec2 haze_position;  // x is from 0 at the start to 1 at the end, and y from -1 to 1 across
 
-// In flame lengths. render/post/bounds.py assumes that the haze ends within two.
+const float MAX_AMPLITUDE = 0.8;  // in texels, at a strength of 1
+
+// In flame lengths. Culling assumes that the haze ends within two.
 const float HAZE_START = 0.4;
 const float HAZE_END = 2.0;
 
@@ -15,7 +17,8 @@ void main() {
     Style style = load_style(style_index);
     float haze_half_width = 2.6 * half_width;
     float strength = style.haze * min(flicker_scale, 1.0) * opacity * outer_color.a;
-    float amplitude = 0.22 * strength * min(half_width, 0.12 * flame_length);
+    float max_amplitude = MAX_AMPLITUDE / get_pixels_per_unit(nozzle_position);
+    float amplitude = strength * min(0.22 * min(half_width, 0.12 * flame_length), max_amplitude);
     vec2 lateral_direction = rotate_left(exhaust_direction);
     mat2 world_to_pixel = get_world_to_pixel(nozzle_position);
 

@@ -7,7 +7,7 @@ uniform float opacity;
 
 out vec2 ring_position;  // in ring radii
 
-const float HALF_THICKNESS = 0.22;  // in ring radii. BurstStyle.max_extent assumes at most 0.35.
+const float HALF_THICKNESS = 0.22;  // in ring radii
 
 void main() {
     Style style = load_style(style_index);

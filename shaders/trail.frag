@@ -5,6 +5,8 @@
 
 in vec2 segment_position;
 
+const float MIN_CORE_HALF_WIDTH = 4.0;  // of the ribbon, in pixels
+
 // Converts from segment space to the distance along the arc from its apex (x) and the distance to its right (y).
 vec2 to_arc_coordinates(vec2 position, float curvature) {
     vec2 radial = vec2(position.x * curvature, 1.0 - position.y * curvature);  // from the circle's center, in radii
@@ -49,7 +51,7 @@ void write_emissive_segment(TrailParams trail, vec4 color, float weight) {
     vec4 light = make_emissive(color.rgb);
     fragment_color = blend_pass == MULTIPLY_PASS
         ? vec4(vec3(1.0 - exp(-optical_depth * weight)), max(occlusion - light.a, 0.0) * weight)
-        : min(light * weight, 1.0);
+        : light * weight;
 }
 
 // Smoke is alpha blended, so that it keeps its color however many layers overlap. A segment transmits
@@ -106,8 +108,11 @@ void main() {
     density *= smoothstep(0.0, max(trail.softness, 1.0 / (drawn_half_width * trail.pixels_per_unit)), 1.0 - radial);
 
     // The core overexposes the same color, so that orange reaches white through yellow and not through pink.
-    float core_profile = max(1.0 - 2.0 * radial * radial, 0.0);
-    float core = trail.core * (1.0 - age) * core_profile * core_profile * core_profile * core_profile;
+    // A core that is too thin to sample without flicker is drawn wider and dimmer.
+    float core_scale = min(drawn_half_width * trail.pixels_per_unit / MIN_CORE_HALF_WIDTH, 1.0);
+    core_scale *= core_scale;
+    float core_profile = max(1.0 - 2.0 * radial * radial * core_scale * core_scale, 0.0);
+    float core = trail.core * (1.0 - age) * mix(0.4, 1.0, core_scale) * core_profile * core_profile * core_profile * core_profile;
     vec3 rgb = tint.rgb * (1.0 + 1.8 * core) + 0.9 * core * core;
     vec4 color = vec4(rgb, max(get_max_channel(rgb), 1.0)) * density;
     if (EMISSIVE) write_emissive_segment(trail, color, weight);

@@ -40,7 +40,7 @@ class Renderer:
         self._ctx = ctx
         # The renderer refers to the context, so a weak dictionary would never release either of them.
         if not hasattr(ctx, _RENDERER_ATTRIBUTE):
-            device = Device(ctx, partial(_load_function, ctx))
+            device = Device(ctx, partial(_load_function, ctx), partial(_get_framebuffer_size, ctx))
             fleet_renderer = FleetRenderer(device, compiles_lazily=self._compiles_lazily)
             post_processor = PostProcessor(fleet_renderer)
             setattr(ctx, _RENDERER_ATTRIBUTE, (fleet_renderer, post_processor))
@@ -98,6 +98,11 @@ class Renderer:
         if self._ctx.fbo is None:
             raise RuntimeError("no framebuffer is bound: call use() on one first")
         return create_camera_view(camera, self._ctx.viewport[2:])
+
+
+def _get_framebuffer_size(ctx: moderngl.Context, name: int) -> tuple[int, int] | None:
+    """Return the size of a framebuffer. That of the screen is unknown: moderngl does not see it resize."""
+    return ctx.fbo.size if name and name == ctx.fbo.glo else None
 
 
 def _load_function(ctx: moderngl.Context, name: str, result_type: ResultType) -> GLFunction:

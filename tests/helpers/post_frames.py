@@ -7,6 +7,7 @@ import numpy as np
 
 from tests.helpers.renderers import BLACK, IMAGE_SIZE, ArcadeRenderer
 from thruster_gl import Camera
+from thruster_gl.api.fleet import prepare_for_render
 from thruster_gl.moderngl import Renderer
 
 NIGHT = (10, 12, 30, 255)
@@ -25,6 +26,7 @@ class Frame:
     Attributes:
         backdrop: A color, or an RGBA image with the top row first.
         hulls: Pairs of a box and a color, which are drawn over the effects.
+        is_layered: Whether the hulls are drawn between the two layers, and not after both.
         viewport: A box, or None for the whole framebuffer.
         scissor: A box that applies to the post effects only, or None.
         dtype: The framebuffer's component type, as moderngl and arcade.gl name it.
@@ -32,6 +34,7 @@ class Frame:
 
     backdrop: object = BLACK
     hulls: tuple = ()
+    is_layered: bool = False
     size: tuple = IMAGE_SIZE
     center: tuple = (0, 0)
     zoom: float = 1
@@ -49,6 +52,8 @@ def create_checkerboard(size=IMAGE_SIZE, cell_size=4):
 def render_frame(renderer, flames, strengths, frame=None, **changes):
     """Return a frame as RGBA floats from 0 to 255, top row first. `strengths` is None for no post effects."""
     frame = replace(frame or Frame(), **changes)
+    if strengths is not None:
+        prepare_for_render(flames).has_post_effects = True  # as in every frame but a game's first
     if isinstance(renderer, ArcadeRenderer):
         pixels = _render_with_arcade(renderer.ctx, flames, strengths, frame)
     else:
@@ -84,9 +89,11 @@ def _render_with_arcade(ctx, flames, strengths, frame):
     viewport = arcade.LBWH(*(frame.viewport or (0, 0, *frame.size)))
     camera = arcade.Camera2D(viewport, position=frame.center, zoom=frame.zoom)
     with target.activate(), camera.activate():
-        flames.draw()
+        flames.draw(layer="back" if frame.is_layered else None)
         for box, color in frame.hulls:
             target.clear(color=color, viewport=box)
+        if frame.is_layered:
+            flames.draw(layer="front")
         target.scissor = frame.scissor
         if strengths is not None:
             flames.draw_post_effects(**strengths)
@@ -106,9 +113,11 @@ def _render_with_moderngl(ctx, flames, strengths, frame):
     target.use()
     target.viewport = frame.viewport or (0, 0, *frame.size)
     camera = Camera(frame.center, frame.zoom)
-    Renderer(ctx).draw(flames, camera)
+    Renderer(ctx).draw(flames, camera, layer="back" if frame.is_layered else None)
     for box, color in frame.hulls:
         target.clear(*np.divide(color, 255), viewport=box)
+    if frame.is_layered:
+        Renderer(ctx).draw(flames, camera, layer="front")
     target.scissor = frame.scissor
     if strengths is not None:
         Renderer(ctx).draw_post_effects(flames, camera, **strengths)

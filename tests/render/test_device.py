@@ -17,6 +17,7 @@ from thruster_gl.arcade import ThrusterList, gl_backend
 from thruster_gl.arcade.gl_backend import gl
 from thruster_gl.moderngl import Renderer
 from thruster_gl.render import resources
+from thruster_gl.simulation.effect_kind import LAYERS
 
 
 @contextmanager
@@ -168,5 +169,5 @@ def test_draw_passes_arguments_that_match_gl_prototypes(arcade_renderer, monkeyp
     for max_joined_bytes in (0, 10**9):
         monkeypatch.setattr(resources, "MAX_JOINED_BYTES", max_joined_bytes)
         with arcade_renderer.capture_frame() as image, arcade_renderer.create_camera().activate():
-            backend.renderer.draw(prepare_for_render(flames), backend.read_view())
+            backend.renderer.draw(prepare_for_render(flames), backend.read_view(), LAYERS)
         assert np.array_equal(image, arcade_renderer.render_image(flames))

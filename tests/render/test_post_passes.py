@@ -101,16 +101,22 @@ def test_bloom_leaves_sprite_edges_sharp(renderer):
     assert green[179] - green[180] > 150
 
 
-@pytest.mark.parametrize("hull_color", [GRAY, (200, 200, 200, 255), (50, 180, 240, 255), WHITE])
-@pytest.mark.parametrize("style", [NO_SPARKS, ROCKET], ids=["classic", "rocket"])
-def test_bloom_excludes_flame_under_hull(renderer, style, hull_color):
-    flames = create_flame(style)
-    visible = render_change(renderer, flames, BLOOM_ONLY)
-    covered = render_change(renderer, flames, BLOOM_ONLY, hulls=[((50, 95, 130, 50), hull_color)])
-    # White paint cannot be told from a flame's white core, so a little of that remains.
-    max_fraction = 0.35 if hull_color == WHITE else 0.05
-    assert covered[:95].sum() <= max_fraction * visible[:95].sum()
-    assert visible[:95].sum() > 1000
+@pytest.mark.parametrize("style", [trails.GLOW, bursts.IMPACT], ids=["trail", "sparks"])
+def test_bloom_of_thin_effect_is_steady_as_camera_pans(renderer, style):
+    flames = (
+        create_straight_trail(style, radius=2.25) if style is trails.GLOW else create_aged_burst(0.1, style)
+    )
+    totals = [render_change(renderer, flames, BLOOM_ONLY, center=(0, y / 4)).sum() for y in range(0, 16, 3)]
+    assert 0 < max(totals) < 1.2 * min(totals)
+
+
+@pytest.mark.parametrize("distance", [56, 88, 120])
+def test_bloom_of_burst_outside_view_equals_that_inside(renderer, distance):
+    flames = create_explosion(streaks=0, sparks=0)
+    actual = render_change(renderer, flames, BLOOM_ONLY, center=(160 + distance, 0))
+    wide = render_change(renderer, flames, BLOOM_ONLY, center=(distance, 0), size=(640, 240))
+    assert actual.sum() == approx(wide[:, 320:].sum(), rel=0.3)
+    assert actual.any()
 
 
 def test_bloom_includes_glow_trail_and_excludes_smoke(renderer):
@@ -164,6 +170,15 @@ def test_lighting_does_not_duplicate_thin_dark_line(renderer):
         for hulls in ([], [line])
     )
     assert np.abs(lined - plain)[100:140, 273:].max() <= 1
+
+
+def test_lighting_is_dithered(renderer):
+    row = render_change(
+        renderer, create_explosion(), LIGHTING_ONLY, backdrop=(24, 26, 36, 255), size=(640, 240)
+    )
+    red = row[120, 320:, 0]
+    edges = np.flatnonzero(np.diff(red[: np.flatnonzero(red > 1).max()]))
+    assert np.diff(edges).max() < 8
 
 
 def test_lighting_leaves_black_space_black(renderer):
@@ -244,6 +259,24 @@ def test_refraction_of_flame_is_behind_nozzle_and_moves(renderer):
     assert not first[:, 145:].any()
     beyond_tip = np.s_[:, 40:75]
     assert np.abs(first - second)[beyond_tip].max() > 20
+
+
+@pytest.mark.parametrize("radius", [14, 60, 200])
+def test_refraction_of_flame_is_a_few_pixels_at_any_size(renderer, radius):
+    flames = create_flame(radius=radius, shield_radius=3 * radius, position=(7 * radius, 0))
+    assert 0.3 < np.abs(measure_horizontal_displacement(renderer, flames)).max() < 4
+
+
+def test_refraction_of_flame_does_not_bend_other_flame(renderer):
+    flames = create_flame(radius=60, shield_radius=180, position=(420, 0))
+    flames.add(
+        (-20, 40), np.pi / 2, radius=8, shield_radius=40, style=replace_style(styles.ION, spark_rate=0)
+    )
+    is_flame = render_frame(renderer, flames, None)[..., :3].max(axis=2) > 60
+    change = render_change(renderer, flames, REFRACTION_ONLY, CHECKERED)
+    assert is_flame[:, :160].sum() > 200
+    assert not change[is_flame].any()
+    assert change[:, :160].any()
 
 
 def test_refraction_stops_at_ground_and_lighting_does_not(renderer):

@@ -1,17 +1,18 @@
 """The arguments of `draw_post_effects`, its GL calls and objects, and the state that it restores."""
 
+import arcade
 import moderngl
 import numpy as np
 import pytest
 
-from tests.helpers.effects import create_aged_burst, create_preset_scene, create_straight_trail
+from tests.helpers.effects import create_aged_burst, create_preset_scene
 from tests.helpers.gl_calls import count_gl_calls, get_device
 from tests.helpers.gl_state import read_gl_state, use_nondefault_gl_state
 from tests.helpers.parameters import parametrize_named
 from tests.helpers.post_frames import ALL_PASSES, GRAY, render_frame
 from tests.helpers.stepping import DT
 from tests.render.test_device import HOST_SETTINGS
-from thruster_gl import Camera, Fleet, trails
+from thruster_gl import Camera, Fleet, bursts, trails
 from thruster_gl.arcade import ThrusterList
 from thruster_gl.arcade.gl_backend import gl
 from thruster_gl.headless import Offscreen
@@ -26,9 +27,9 @@ ALLOCATING_FUNCTIONS = (
 )
 
 
-def count_post_calls(arcade_renderer, flames, center=(0, 0), **strengths):
+def count_post_calls(arcade_renderer, flames, **strengths):
     """Return the GL calls of a `draw_post_effects` that is not the first."""
-    with arcade_renderer.capture_frame(), arcade_renderer.create_camera(center).activate():
+    with arcade_renderer.capture_frame(), arcade_renderer.create_camera().activate():
         flames.draw_post_effects(**strengths)
         with count_gl_calls() as counts:
             flames.draw_post_effects(**strengths)
@@ -62,13 +63,11 @@ def test_invalid_fleet_camera_and_flag_raise_errors_that_name_them(moderngl_rend
     ("create_flames", "options"),
     {
         "empty": (ThrusterList, {}),
-        "out_of_view": (create_preset_scene, {"center": (0, 700)}),
-        "burst_has_ended": (lambda: create_aged_burst(1.05), {}),
-        "smoke_only": (lambda: create_straight_trail(trails.SMOKE), {}),
+        "burst_has_ended": (lambda: create_aged_burst(1, bursts.IMPACT), {}),
         "no_strength": (create_preset_scene, {"bloom": 0, "lighting": 0, "refraction": 0}),
     },
 )
-def test_passes_are_skipped_with_no_effect_in_view(arcade_renderer, create_flames, options):
+def test_passes_are_skipped_with_nothing_to_draw(arcade_renderer, create_flames, options):
     counts = count_post_calls(arcade_renderer, create_flames(), **options)
     assert all(name.startswith(("get_", "is_")) for name in counts)
 
@@ -101,13 +100,45 @@ def test_new_lists_and_alternating_viewports_allocate_nothing(arcade_renderer):
         for viewport in viewports * 2:
             scene.update(DT)
             render_frame(arcade_renderer, scene, ALL_PASSES, viewport=viewport)
-    assert counts["blit_framebuffer"] == 6
+    assert counts["blit_framebuffer"] == 12
     assert not any(counts[name] for name in ALLOCATING_FUNCTIONS)
 
     with count_gl_calls() as counts:
         for side in range(100, 400, 30):
             render_frame(arcade_renderer, create_aged_burst(0.1, radius=5), ALL_PASSES, size=(side, side))
     assert not any(name.startswith("gen_") for name in counts)
+
+
+def test_list_without_post_effects_copies_nothing(arcade_renderer):
+    with arcade_renderer.capture_frame(), arcade_renderer.create_camera().activate():
+        other_flames = create_preset_scene()
+        other_flames.draw_post_effects()
+        other_flames.draw()
+        with count_gl_calls() as counts:
+            create_preset_scene().draw()
+    assert counts["draw_arrays_instanced"]
+    assert not counts["blit_framebuffer"]
+
+
+def test_copies_of_frame_are_bounded_without_further_post_effects(arcade_renderer):
+    lists = create_aged_burst(0.1, radius=3), create_aged_burst(0.1, radius=3)
+    with arcade_renderer.capture_frame():
+        for flames in lists:
+            flames.draw_post_effects()
+        for _ in range(2):
+            with count_gl_calls() as counts:
+                for width in [*range(20, 50), *[50] * 30]:
+                    with arcade.Camera2D(arcade.LBWH(0, 0, width, 20)).activate():
+                        for flames in lists:
+                            flames.draw()
+    assert counts["blit_framebuffer"]
+    assert not counts["gen_textures"]
+
+
+def test_first_call_restores_every_texture_unit(arcade_renderer):
+    with arcade_renderer.capture_frame(), HOST_SETTINGS["samplers"](arcade_renderer.ctx):  # checks on exit
+        moderngl.init_context()
+        Renderer(moderngl.get_context()).draw_post_effects(create_preset_scene(), Camera())
 
 
 def test_draw_alone_creates_no_post_effect_object(arcade_renderer):

@@ -1,11 +1,15 @@
 """Post effects in each kind of target and view."""
 
+import warnings
+from contextlib import closing
+
 import arcade
 import numpy as np
 import pytest
 
-from tests.helpers.effects import TRANSPARENT, create_aged_burst, create_preset_scene
+from tests.helpers.effects import SKY_BLUE, TRANSPARENT, create_aged_burst, create_preset_scene
 from tests.helpers.fleets import create_single_flame, replace_style
+from tests.helpers.gl_calls import count_gl_calls
 from tests.helpers.images import assert_images_close, get_max_difference
 from tests.helpers.parameters import parametrize_named
 from tests.helpers.post_frames import (
@@ -26,6 +30,9 @@ from tests.helpers.subprocesses import PROJECT_ROOT, linux_only, make_environmen
 from thruster_gl import Camera, bursts, styles, trails
 from thruster_gl.arcade import ThrusterList
 from thruster_gl.headless import Offscreen
+from thruster_gl.headless.context import ContextThread
+from thruster_gl.moderngl import Renderer
+from thruster_gl.render import history, opengl
 
 CHECKERED = Frame(create_checkerboard())
 NO_REFRACTION = {"refraction": 0}
@@ -100,10 +107,14 @@ def test_scissor_box_limits_changes(renderer, scene):
     assert not change.any()
 
 
-def test_viewport_may_extend_beyond_framebuffer(renderer, scene):
-    expected = render_frame(renderer, scene, LIGHTING_ONLY, backdrop=GRAY)
-    actual = render_frame(renderer, scene, LIGHTING_ONLY, backdrop=GRAY, viewport=(-64, -64, 448, 368))
-    assert_images_close(actual, expected)
+@pytest.mark.parametrize("excess", [200, 4000])
+def test_viewport_beyond_framebuffer_gives_same_image(renderer, scene, excess):
+    expected = render_frame(renderer, scene, ALL_PASSES, backdrop=SKY_BLUE)
+    viewport = (-excess, -excess, 320 + 2 * excess, 240 + 2 * excess)
+    with count_gl_calls() as counts:
+        actual = render_frame(renderer, scene, ALL_PASSES, backdrop=SKY_BLUE, viewport=viewport)
+    assert_images_close(actual, expected, tolerance=0.05)
+    assert not counts["tex_image_2d"]
 
 
 def test_resizing_and_back_gives_same_image(renderer, scene):
@@ -278,6 +289,38 @@ def test_softpipe_with_opengl_3_3_renders_same_image(arcade_renderer, scene, tmp
         arcade_renderer, scene, ALL_PASSES, backdrop=(60, 60, 60, 255), size=(160, 120), zoom=0.5
     )
     assert_images_close(np.load(tmp_path / "image.npy"), expected)
+
+
+def render_multisampled_rgb565(ctx, flames):
+    """Return the frame before and after its post effects, in a new renderer."""
+    target = ctx.framebuffer(ctx.texture((64, 48), 3, samples=4, internal_format=opengl.RGB565))
+    resolved = ctx.framebuffer(ctx.texture((64, 48), 3, internal_format=opengl.RGB565))
+    renderer = Renderer(ctx)
+    images = []
+    for draw in (renderer.draw, renderer.draw_post_effects, renderer.draw_post_effects):
+        target.use()
+        draw(flames, Camera())
+        assert ctx.error == "GL_NO_ERROR"
+        ctx.copy_framebuffer(resolved, target)
+        images.append(np.frombuffer(resolved.read(), np.uint8).astype(int))
+    return images[0], images[-1]
+
+
+@pytest.mark.parametrize("has_working_format", [True, False])
+def test_failed_copy_tries_next_format_or_leaves_frame_intact(
+    moderngl_renderer, monkeypatch, has_working_format
+):
+    formats = dict.fromkeys(history._TEXTURE_FORMATS, (0, opengl.RGBA, opengl.UNSIGNED_BYTE))  # a GL error
+    if has_working_format:
+        formats[None] = (opengl.RGBA8, opengl.RGBA, opengl.UNSIGNED_BYTE)
+    monkeypatch.setattr(history, "_TEXTURE_FORMATS", formats)
+    flames = create_aged_burst(0.1, radius=8)
+    with closing(ContextThread()) as thread, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        monkeypatch.setattr(Renderer, "_compiles_lazily", True)
+        before, after = thread.call(lambda: render_multisampled_rgb565(thread.ctx, flames))
+    assert after.sum() > 1.2 * before.sum() if has_working_format else np.array_equal(after, before)
+    assert ["5 red bits" in str(warning.message) for warning in caught] == [True] * (not has_working_format)
 
 
 @pytest.mark.parametrize("seed", range(6))

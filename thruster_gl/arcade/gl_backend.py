@@ -41,7 +41,9 @@ class ArcadeBackend:
     def __init__(self, ctx: arcade.ArcadeContext) -> None:
         """Create the backend of `ctx`, which must be current."""
         # Arcade annotates `ctx.program` with an abstract class that lacks `glo`.
-        self.renderer = FleetRenderer(Device(cast(HostContext, ctx), _load_function))
+        self.renderer = FleetRenderer(
+            Device(cast(HostContext, ctx), _load_function, self._get_framebuffer_size)
+        )
         self.post_processor = PostProcessor(self.renderer)
         self._ctx = ctx
         self._gl = self.renderer.device.gl
@@ -65,6 +67,10 @@ class ArcadeBackend:
             self._view = create_matrix_view(*view_inputs)
             self._view_inputs = view_inputs
         return self._view
+
+    def _get_framebuffer_size(self, name: int) -> tuple[int, int] | None:
+        framebuffer = self._ctx.fbo
+        return framebuffer.size if name == framebuffer.glo.value else None  # type: ignore[attr-defined]
 
 
 def draw_post_effects(simulation: Simulation, strengths: Strengths, opacities: Mapping[Layer, float]) -> None:

@@ -1,6 +1,6 @@
 """One OpenGL context: creates its objects, and saves and restores the host's state around a draw."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from ctypes import byref, c_int, c_uint, c_void_p, sizeof, string_at
 from typing import NamedTuple, Protocol
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from thruster_gl.render import opengl
 from thruster_gl.render.opengl import FunctionLoader, GLFunction, GLFunctions
-from thruster_gl.simulation.effect_kind import ADDITIVE_PASS, ALPHA_PASS, MULTIPLY_PASS, OVERLAY_PASS
+from thruster_gl.simulation.effect_kind import ADDITIVE_PASS, ALPHA_PASS, MULTIPLY_PASS, OVERLAY_PASS, Output
 
 type BlendFunction = tuple[int, int, int, int]
 """The arguments of `glBlendFuncSeparate`."""
@@ -57,10 +57,12 @@ WINDOW_FORMAT = TargetFormat(0, 0, 0, 0)
 """Stands for the format of the default framebuffer, which never changes and so is not queried."""
 
 
-def get_blend_function(blend_pass: int, target_format: TargetFormat) -> BlendFunction:
-    """Return the blend function of a blend pass."""
+def get_blend_function(blend_pass: int, output: Output, target_format: TargetFormat) -> BlendFunction:
+    """Return the blend function of a blend pass. `target_format` is that of the frame."""
     blend_function = _BLEND_FUNCTIONS[blend_pass]
-    if target_format.component_type == opengl.FLOAT:
+    if output is Output.EMISSION:  # its alpha belongs to post_occlusion.frag
+        return (*blend_function[:2], opengl.ZERO, opengl.ONE)
+    if output is Output.FRAME and target_format.component_type == opengl.FLOAT:
         # A float target does not clamp its alpha at 1, so alpha is composited instead of added.
         return (*blend_function[:2], opengl.ONE_MINUS_DST_ALPHA, opengl.ONE)
     return blend_function
@@ -96,10 +98,18 @@ class Device:
         gl: The context's functions.
         texture_unit: The host library's scratch unit. Its binding is not restored.
         is_gles: Whether the context is OpenGL ES.
+        get_framebuffer_size: Returns the size of the bound framebuffer, given its GL name, or None if the
+            host does not know it. OpenGL has no such query for a window.
     """
 
-    def __init__(self, ctx: HostContext, load_function: FunctionLoader) -> None:
+    def __init__(
+        self,
+        ctx: HostContext,
+        load_function: FunctionLoader,
+        get_framebuffer_size: Callable[[int], tuple[int, int] | None],
+    ) -> None:
         """Load the functions of `ctx`, which must be current."""
+        self.get_framebuffer_size = get_framebuffer_size
         self.gl = GLFunctions(load_function)
         self.texture_unit = ctx.default_texture_unit
         self.is_gles = string_at(self.gl.get_string(opengl.VERSION)).startswith(b"OpenGL ES")

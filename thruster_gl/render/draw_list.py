@@ -98,7 +98,7 @@ class DrawList:
             current_blend_pass = 0
             for blend_pass, pipeline, vertex_array, batch_index, state, vertex_count in draws:
                 if blend_pass != current_blend_pass:
-                    gl.blend_func_separate(*get_blend_function(blend_pass, target_format))
+                    gl.blend_func_separate(*get_blend_function(blend_pass, output, target_format))
                     current_blend_pass = blend_pass
                 instance_count, time = self._counts_and_times[batch_index]
                 pipeline.activate(uniforms, time, blend_pass, state.style_texture, state.image_texture)

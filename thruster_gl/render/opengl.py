@@ -34,6 +34,7 @@ SCISSOR_TEST = 0x0C11
 # Blend factors and equations
 ZERO = 0
 ONE = 1
+SRC_COLOR = 0x0300
 ONE_MINUS_SRC_COLOR = 0x0301
 ONE_MINUS_SRC_ALPHA = 0x0303
 ONE_MINUS_DST_ALPHA = 0x0305
@@ -114,10 +115,13 @@ CLAMP_TO_EDGE = 0x812F
 # Formats of render targets
 R11F_G11F_B10F = 0x8C3A
 RGB = 0x1907
+RGB565 = 0x8D62
+RGB5_A1 = 0x8057
 RGB8 = 0x8051
 RGB10_A2 = 0x8059
 RGB16F = 0x881B
 RGB32F = 0x8815
+RGBA4 = 0x8056
 RGBA16 = 0x805B
 RGBA16F = 0x881A
 UNSIGNED_INT_2_10_10_10_REV = 0x8368
@@ -155,6 +159,7 @@ class GLFunctions:
         self.uniform_1f = load("glUniform1f", None)
         self.uniform_2f = load("glUniform2f", None)
         self.uniform_4f = load("glUniform4f", None)
+        self.uniform_4fv = load("glUniform4fv", None)
         self.uniform_matrix_3fv = load("glUniformMatrix3fv", None)
 
         self.gen_buffers = load("glGenBuffers", None)
@@ -190,4 +195,3 @@ class GLFunctions:
         self.read_buffer = load("glReadBuffer", None)
         self.clear_bufferfv = load("glClearBufferfv", None)
         self.viewport = load("glViewport", None)
-        self.scissor = load("glScissor", None)

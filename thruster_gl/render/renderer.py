@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from thruster_gl.core.validation import validate_choice
 from thruster_gl.render.device import Device, TargetFormat
 from thruster_gl.render.draw_list import DrawList
+from thruster_gl.render.history import FrameHistory
 from thruster_gl.render.pipeline import FrameUniforms, PipelineCache
+from thruster_gl.render.targets import BUFFER_MARGIN, HostTarget
 from thruster_gl.render.view import ViewTransform
 from thruster_gl.simulation.effect_kind import LAYERS, Batch, EffectKind, Layer, Output, ViewBounds
 from thruster_gl.simulation.environment import Environment
@@ -40,15 +42,17 @@ class FleetRenderer:
         device: The context.
         compiles_lazily: Whether each shader is compiled at its first use, and not in the first draw.
         draw_lists: The instances that were uploaded last for each layer.
+        history: What the game has drawn over the fleets that have post effects.
     """
 
     def __init__(self, device: Device, *, compiles_lazily: bool = False) -> None:
         self.device = device
         self.compiles_lazily = compiles_lazily
+        self.history = FrameHistory(device)
         pipelines = PipelineCache(device)
         self.draw_lists = {layer: DrawList(device, pipelines) for layer in LAYERS}
         self._warm_variants: set[tuple[TargetFormat, bool]] = set()
-        self._bounded_view: ViewTransform | None = None
+        self._bounded_view: object = None
         self._bounding_radius = 0.0
 
     def can_skip_draw(self, simulation: Simulation, layers: Sequence[Layer]) -> bool:
@@ -68,9 +72,15 @@ class FleetRenderer:
                 for draw_list in self.draw_lists.values():
                     draw_list.run(Output.FRAME, uniforms, target_format)
                 self._warm_variants.add((target_format, has_pixel_grid))
+            layers = [layer for layer in layers if self.upload_layer(simulation, uniforms[0], layer)]
+            calls = None
+            if layers and simulation.has_post_effects:
+                host = HostTarget(self.device, target_format)
+                calls = self.history.begin_call(host, simulation, layers)
             for layer in layers:
-                if self.upload_layer(simulation, uniforms[0], layer):
-                    self.draw_lists[layer].run(Output.FRAME, uniforms, target_format)
+                self.draw_lists[layer].run(Output.FRAME, uniforms, target_format)
+            if calls:
+                self.history.end_call(host, calls)
 
     def upload_layer(self, simulation: Simulation, view: ViewTransform, layer: Layer) -> bool:
         """Fill a layer's draw list inside `with device:`, and return whether it has anything to draw."""
@@ -97,8 +107,9 @@ class FleetRenderer:
             draw_list.upload_warm_up_batches(kinds, bool(simulation.environment.pixel_size))
 
     def _get_view_bounds(self, simulation: Simulation, view: ViewTransform) -> ViewBounds:
-        if view is not self._bounded_view:
-            self._bounding_radius = view.get_bounding_radius(_MARGIN_PIXELS)
-            self._bounded_view = view
+        margin = _MARGIN_PIXELS + (BUFFER_MARGIN if simulation.has_post_effects else 0)
+        if (view, margin) != self._bounded_view:
+            self._bounding_radius = view.get_bounding_radius(margin)
+            self._bounded_view = (view, margin)
         radius = self._bounding_radius + _MARGIN_CELLS * (simulation.environment.pixel_size or 0.0)
         return ViewBounds(view.origin, radius, simulation.has_post_effects)

@@ -6,27 +6,18 @@ from typing import NamedTuple, Self
 from thruster_gl.render import opengl
 from thruster_gl.render.device import Device, TargetFormat
 
+type TextureFormat = tuple[int, int, int]
+"""The internal format, the pixel format and the pixel type of `glTexImage2D`."""
+
 TEXTURE_UNIT_COUNT = 5
 """The post effects sample the texture units from 0 up to this count."""
 
-HALF_FLOAT_FORMAT = TargetFormat(opengl.FLOAT, 16, 16, 0)
-"""The format of every intermediate target."""
+BUFFER_MARGIN = 192
+"""How far the buffers extend beyond the view, in pixels, so that an effect outside it blooms into it."""
 
+_HALF_FLOAT_FORMAT = (opengl.RGBA16F, opengl.RGBA, opengl.FLOAT)
 _IntegerBox = c_int * 4
 _TRANSPARENT_BLACK = (c_float * 4)()
-
-_RGBA8 = (opengl.RGBA8, opengl.RGBA, opengl.UNSIGNED_BYTE)
-_TEXTURE_FORMATS = {
-    (opengl.UNSIGNED_NORMALIZED, 8, 0): (opengl.RGB8, opengl.RGB, opengl.UNSIGNED_BYTE),
-    (opengl.UNSIGNED_NORMALIZED, 10, 2): (opengl.RGB10_A2, opengl.RGBA, opengl.UNSIGNED_INT_2_10_10_10_REV),
-    (opengl.UNSIGNED_NORMALIZED, 16, 16): (opengl.RGBA16, opengl.RGBA, opengl.UNSIGNED_SHORT),
-    (opengl.FLOAT, 11, 0): (opengl.R11F_G11F_B10F, opengl.RGB, opengl.FLOAT),
-    (opengl.FLOAT, 16, 0): (opengl.RGB16F, opengl.RGB, opengl.FLOAT),
-    (opengl.FLOAT, 16, 16): (opengl.RGBA16F, opengl.RGBA, opengl.FLOAT),
-    (opengl.FLOAT, 32, 0): (opengl.RGB32F, opengl.RGB, opengl.FLOAT),
-    (opengl.FLOAT, 32, 32): (opengl.RGBA32F, opengl.RGBA, opengl.FLOAT),
-}
-"""The format arguments of `glTexImage2D`, by component type, red bits and alpha bits."""
 
 
 class PixelRect(NamedTuple):
@@ -65,17 +56,21 @@ class RenderTexture:
         scale: The side of a texel, in framebuffer pixels.
         size: The width and height of the part in use, in texels.
         texture: The texture's GL name.
+        texture_format: The format of its storage.
+        framebuffer: The framebuffer's GL name.
     """
 
-    def __init__(self, device: Device, scale: int, target_format: TargetFormat = HALF_FLOAT_FORMAT) -> None:
+    def __init__(
+        self, device: Device, scale: int, texture_format: TextureFormat = _HALF_FLOAT_FORMAT
+    ) -> None:
         """Create the GL objects, with no storage yet."""
         self.scale = scale
         self.size = (0, 0)
         self.texture = device.create_texture(opengl.LINEAR)
+        self.texture_format = texture_format
+        self.framebuffer = device.create_framebuffer()
         self._device = device
         self._gl = device.gl
-        self._texture_format = _TEXTURE_FORMATS.get(target_format[:3], _RGBA8)
-        self._framebuffer = device.create_framebuffer()
         self._capacity = (0, 0)
         for parameter in (opengl.TEXTURE_WRAP_S, opengl.TEXTURE_WRAP_T):
             self._gl.tex_parameteri(opengl.TEXTURE_2D, parameter, opengl.CLAMP_TO_EDGE)
@@ -88,8 +83,8 @@ class RenderTexture:
                 max(self._capacity[0], _round_capacity(width)),
                 max(self._capacity[1], _round_capacity(height)),
             )
-            self._device.allocate_texture(self.texture, self._capacity, *self._texture_format)
-            self.bind_framebuffer()
+            self._device.allocate_texture(self.texture, self._capacity, *self.texture_format)
+            self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self.framebuffer)
             self._gl.framebuffer_texture_2d(
                 opengl.DRAW_FRAMEBUFFER, opengl.COLOR_ATTACHMENT0, opengl.TEXTURE_2D, self.texture, 0
             )
@@ -97,12 +92,11 @@ class RenderTexture:
 
     def bind_framebuffer(self) -> None:
         """Direct the following draws to the part in use."""
-        self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self._framebuffer)
+        self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self.framebuffer)
         self._gl.viewport(0, 0, *self.size)
 
     def clear(self) -> None:
-        """Bind the framebuffer, and fill it with zeros."""
-        self.bind_framebuffer()
+        """Fill the framebuffer, which must be bound, with zeros."""
         self._gl.clear_bufferfv(opengl.COLOR, 0, _TRANSPARENT_BLACK)
 
 
@@ -111,27 +105,30 @@ class HostTarget:
 
     Inside `with host_target:`, which belongs inside `with device:`, the scissor test and sRGB conversion are
     disabled, and the units that the post effects sample have no sampler object. On exit those are restored,
-    with the framebuffer bindings, the viewport and the units' textures.
+    with the framebuffer binding, the viewport and the units' textures.
 
     Attributes:
+        format: The result of `Device.read_target_format`.
         viewport: The viewport.
-        area: The pixels that may be read and written: the viewport within the scissor box. None if empty.
+        view_key: Identifies the framebuffer and the viewport.
+        area: The pixels that may be read and written: the viewport, within the framebuffer and the scissor
+            box. None if it is empty.
     """
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, target_format: TargetFormat) -> None:
         """Read the state, and change none."""
         self._device = device
         self._gl = gl = device.gl
+        self._framebuffer = device.read_integer(opengl.DRAW_FRAMEBUFFER_BINDING)
         self.viewport = _read_rect(device, opengl.VIEWPORT)
-        self._scissor_box = _read_rect(device, opengl.SCISSOR_BOX)
+        self.format = target_format
+        self.view_key = (self._framebuffer, self.viewport, target_format)
+        size = device.get_framebuffer_size(self._framebuffer) or self.viewport[2:]
+        self.area = self.viewport.intersect(PixelRect(0, 0, *size))
         self._has_scissor_test = gl.is_enabled(opengl.SCISSOR_TEST)
-        positive_quadrant = PixelRect(0, 0, self.viewport.right, self.viewport.top)
-        self.area = self.viewport.intersect(positive_quadrant)
         if self.area and self._has_scissor_test:
-            self.area = self.area.intersect(self._scissor_box)
+            self.area = self.area.intersect(_read_rect(device, opengl.SCISSOR_BOX))
         self._has_srgb_conversion = not device.is_gles and gl.is_enabled(opengl.FRAMEBUFFER_SRGB)
-        self._draw_framebuffer = device.read_integer(opengl.DRAW_FRAMEBUFFER_BINDING)
-        self._read_framebuffer = device.read_integer(opengl.READ_FRAMEBUFFER_BINDING)
         self._draw_buffer = device.read_integer(opengl.DRAW_BUFFER0)
         self._unit_bindings: list[tuple[int, int]] = []
         if self._draw_buffer == opengl.NONE:
@@ -141,6 +138,7 @@ class HostTarget:
         """Save the bindings of the texture units, and set the state for drawing to a `RenderTexture`."""
         gl = self._gl
         read_integer = self._device.read_integer
+        self._unit_bindings = []
         for unit in range(TEXTURE_UNIT_COUNT):
             gl.active_texture(opengl.TEXTURE0 + unit)
             sampler = read_integer(opengl.SAMPLER_BINDING)
@@ -155,50 +153,60 @@ class HostTarget:
     def __exit__(self, *exception: object) -> None:
         """Restore the host's state."""
         gl = self._gl
-        self.bind_framebuffer(self._scissor_box)
-        if not self._has_scissor_test:
-            gl.disable(opengl.SCISSOR_TEST)
+        self.bind_framebuffer(self.viewport)
+        if self._has_scissor_test:
+            gl.enable(opengl.SCISSOR_TEST)
         if self._has_srgb_conversion:
             gl.enable(opengl.FRAMEBUFFER_SRGB)
         # A garbage collection during the passes may have deleted one of these, and binding it is an error.
-        read_framebuffer = self._read_framebuffer if gl.is_framebuffer(self._read_framebuffer) else 0
-        gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, read_framebuffer)
         for unit, (texture, sampler) in enumerate(self._unit_bindings):
             gl.active_texture(opengl.TEXTURE0 + unit)
             gl.bind_texture(opengl.TEXTURE_2D, texture if texture and gl.is_texture(texture) else 0)
             if sampler and gl.is_sampler(sampler):
                 gl.bind_sampler(unit, sampler)
+        gl.active_texture(opengl.TEXTURE0 + self._device.texture_unit)
 
-    def read_format(self) -> TargetFormat:
-        """Return the format of the color buffer, also for a window. Call it before binding another target."""
+    def read_bit_depths(self) -> tuple[int, int, int]:
+        """Return the component type, the red bits and the alpha bits of the color buffer."""
         window_attachments = {opengl.FRONT: opengl.FRONT_LEFT, opengl.BACK: opengl.BACK_LEFT}
         attachment = self._draw_buffer
         if not self._device.is_gles:
             attachment = window_attachments.get(attachment, attachment)
-        return self._device.read_attachment_format(attachment)
+        return self._device.read_attachment_format(attachment)[:3]
 
     def copy_pixels(self, rect: PixelRect, destination: RenderTexture) -> None:
-        """Copy `rect` to the same coordinates of `destination`, and resolve it if it is multisampled.
+        """Copy `rect` to the same coordinates of `destination`, and leave the host's framebuffer bound.
 
-        A resolve requires that the two formats and the two rectangles are identical.
+        A multisample resolve requires that the two formats and the two rectangles are identical.
         """
         gl = self._gl
-        destination.bind_framebuffer()
-        gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, self._draw_framebuffer)
-        read_buffer = self._device.read_integer(opengl.READ_BUFFER)
-        if read_buffer != self._draw_buffer:
-            gl.read_buffer(self._draw_buffer)
-        gl.blit_framebuffer(*rect, *rect, opengl.COLOR_BUFFER_BIT, opengl.NEAREST)
-        if read_buffer != self._draw_buffer:
-            gl.read_buffer(read_buffer)
+        read_integer = self._device.read_integer
+        read_framebuffer = read_integer(opengl.READ_FRAMEBUFFER_BINDING)
+        read_buffer = self._draw_buffer
+        try:
+            destination.resize(rect.right, rect.top)
+            gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, self._framebuffer)
+            gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, destination.framebuffer)
+            read_buffer = read_integer(opengl.READ_BUFFER)
+            if read_buffer != self._draw_buffer:
+                gl.read_buffer(self._draw_buffer)
+            if self._has_srgb_conversion:
+                gl.disable(opengl.FRAMEBUFFER_SRGB)
+            gl.blit_framebuffer(*rect, *rect, opengl.COLOR_BUFFER_BIT, opengl.NEAREST)
+        finally:
+            if self._has_srgb_conversion:
+                gl.enable(opengl.FRAMEBUFFER_SRGB)
+            if read_buffer != self._draw_buffer:
+                gl.read_buffer(read_buffer)
+            gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self._framebuffer)
+            if read_framebuffer != self._framebuffer:
+                is_alive = gl.is_framebuffer(read_framebuffer)
+                gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, read_framebuffer if is_alive else 0)
 
-    def bind_framebuffer(self, scissor_box: PixelRect) -> None:
-        """Direct the following draws to the host's viewport, within `scissor_box`."""
-        gl = self._gl
-        gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self._draw_framebuffer)
-        gl.viewport(*self.viewport.to_box())
-        gl.scissor(*scissor_box.to_box())
-        gl.enable(opengl.SCISSOR_TEST)
+    def bind_framebuffer(self, viewport: PixelRect) -> None:
+        """Direct the following draws to a rectangle of the host's framebuffer."""
+        self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self._framebuffer)
+        self._gl.viewport(*viewport.to_box())
 
 
 def _read_rect(device: Device, parameter: int) -> PixelRect:
