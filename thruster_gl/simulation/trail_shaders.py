@@ -16,15 +16,16 @@ from thruster_gl.simulation.effect_kind import (
 )
 from thruster_gl.simulation.trail_segments import SegmentTable
 
-
-def _create_smoke_shader(is_stylized: bool) -> Shader:
-    switches = {"EMISSIVE": False, "TURBULENT": True, "STYLIZED": is_stylized}
-    return Shader("trail", 4, ALPHA_PASS | ADDITIVE_PASS, Output.FRAME, switches)
-
-
-def _create_glow_shader(is_turbulent: bool) -> Shader:
-    switches = {"EMISSIVE": True, "TURBULENT": is_turbulent, "STYLIZED": True}
-    return Shader("trail", 4, EMISSIVE_PASSES, switches=switches)
+_SMOKE = Shader(
+    "trail",
+    4,
+    ALPHA_PASS | ADDITIVE_PASS,
+    Output.FRAME,
+    {"EMISSIVE": False, "TURBULENT": True},
+)
+_GLOW = Shader("trail", 4, EMISSIVE_PASSES, switches={"EMISSIVE": True, "TURBULENT": False})
+_TURBULENT_GLOW = Shader("trail", 4, EMISSIVE_PASSES, switches={"EMISSIVE": True, "TURBULENT": True})
+TRAIL_SHADERS = (_SMOKE, _GLOW, _TURBULENT_GLOW)
 
 
 def _pair_fields(dtype: np.dtype[np.void], **pair_names: str) -> np.dtype[np.void]:
@@ -35,11 +36,6 @@ def _pair_fields(dtype: np.dtype[np.void], **pair_names: str) -> np.dtype[np.voi
     return np.dtype({"names": names, "formats": formats, "offsets": [field[1] for field in fields.values()]})
 
 
-_SMOKE = _create_smoke_shader(is_stylized=False)
-_STYLIZED_SMOKE = _create_smoke_shader(is_stylized=True)
-_GLOW = _create_glow_shader(is_turbulent=False)
-_TURBULENT_GLOW = _create_glow_shader(is_turbulent=True)
-TRAIL_SHADERS = (_SMOKE, _STYLIZED_SMOKE, _GLOW, _TURBULENT_GLOW)
 SEGMENT_DTYPE = _pair_fields(SegmentTable.dtypes["segment"], old_time="times", old_radius="radii")
 
 
@@ -47,8 +43,7 @@ def select_trail_shaders(styles: Collection[TrailStyle]) -> dict[Shader, int]:
     """Return the shaders that draw `styles`, each with its blend passes."""
     shaders = {}
     if smoke_styles := [style for style in styles if not style.glows]:
-        is_stylized = any(style.core or style.color_steps for style in smoke_styles)
-        shaders[_STYLIZED_SMOKE if is_stylized else _SMOKE] = get_blended_passes(ALPHA_PASS, smoke_styles)
+        shaders[_SMOKE] = get_blended_passes(ALPHA_PASS, smoke_styles)
     if glow_styles := [style for style in styles if style.glows]:
         shader = _TURBULENT_GLOW if any(style.turbulence for style in glow_styles) else _GLOW
         shaders[shader] = get_emissive_passes(any(style.cover for style in glow_styles))
