@@ -13,6 +13,7 @@ from time import perf_counter
 import arcade
 from arcade.camera.grips import ScreenShake2D
 
+from benchmarks.harness import open_window
 from thruster_gl.arcade import ShakeCamera
 
 DT = 1 / 60
@@ -52,7 +53,7 @@ def create_shake_camera_case(**settings: object) -> FrameFunction:
 
 def main() -> None:
     """Print the median frame time of each case."""
-    arcade.Window(1280, 720, visible=False)
+    open_window()
     ships = arcade.SpriteList()
     ships.extend(arcade.SpriteSolidColor(40, 40, 500, y) for y in (300, 900))
     cases = {

@@ -121,6 +121,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--frames", type=int, default=100_000)
     parser.add_argument("--memory-limit-mb", type=int, default=2048, help="includes the driver's memory")
+    parser.add_argument("--max-growth-mb", type=float, default=MAX_MEMORY_GROWTH_MB, help="of peak memory")
     args = parser.parse_args()
     if args.frames <= RASTERIZATION_INTERVAL:
         parser.error(f"--frames must be more than {RASTERIZATION_INTERVAL}, got {args.frames}")
@@ -150,7 +151,7 @@ def main() -> None:
     print_frame_times(milliseconds)
 
     first_peak, second_peak = (half.max() for half in np.array_split(megabytes, 2))
-    if second_peak > first_peak + MAX_MEMORY_GROWTH_MB:
+    if second_peak > first_peak + args.max_growth_mb:
         sys.exit(f"Peak resident memory grew from {first_peak:.1f} MB to {second_peak:.1f} MB.")
     if object_counts[-1] > object_counts[0]:
         sys.exit(f"The number of GL objects grew from {object_counts[0]} to {object_counts[-1]}.")

@@ -16,7 +16,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="requires POSIX")
 
 def make_environment(display=None, **variables):
     """Return `os.environ` without the test run's own variables, plus `display` and `variables`."""
-    excluded = ("DISPLAY", "ARCADE_HEADLESS", "PYTHONPATH")
+    excluded = ("DISPLAY", "ARCADE_HEADLESS", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
     environment = {name: value for name, value in os.environ.items() if name not in excluded}
     if display:
         environment["DISPLAY"] = display

@@ -1,11 +1,14 @@
 """The benchmarks run to their last row, and their baselines draw the same flames. No test judges a time."""
 
+import importlib
 import re
+import sys
 
 import arcade
 import numpy as np
 import pytest
 
+from benchmarks import harness
 from benchmarks.baselines.emitter_flames import EmitterFlames
 from benchmarks.baselines.pooled_flames import PooledFlames
 from benchmarks.flames import create_baseline_workload
@@ -23,31 +26,60 @@ def render_workload(window, workload):
     return np.array(arcade.get_image(components=3))
 
 
+# Each command, and the start of its last row, which a time follows.
+LAST_ROW_BY_COMMAND = {
+    "attach_all --ships 2": "| 2 | 1 |",
+    "battle --rockets 2 --explosions 1 --frames 2": "| battle |",
+    "battle --post-effects --rockets 2 --explosions 1 --frames 1": "| 1,000 ships |",
+    "camera": "ShakeCamera, all features",
+    "effects --ships 2 --cases attach --explosions 3": "| 3 |",
+    "flames --ships 20 --cases heat": "| 20 | `attach`, heat written |",
+    "flight --ships 2": "| A delayed explosion on the sprite, once a second | immediate, at a point | 2 |",
+    "game --ships 2 --rounds 1 --layers": "| 2 |",
+    "survey --ships 2 --tables interfaces ratios": "| sprites in no list / in a `SpriteList` |",
+}
+
+
+def assert_last_row_starts_with(output, expected):
+    rows = [line for line in output.splitlines() if line.startswith(expected[0])]
+    assert re.match(rf"{re.escape(expected)} +\d+\.\d+ ", rows[-1])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", LAST_ROW_BY_COMMAND)
+def test_benchmark_prints_last_row(window, monkeypatch, capsys, command):
+    """It runs in this process with few frames, so an error or an exit status fails the test."""
+
+    def measure_one_round(workloads, round_count, whole_frame=False):
+        return harness.measure_frame_times(workloads, 1, whole_frame)
+
+    name, *arguments = command.split()
+    module = importlib.import_module(f"benchmarks.{name}")
+    replacements = {"open_window": lambda: window, "measure_frame_times": measure_one_round, "FRAME_COUNT": 5}
+    for attribute, value in replacements.items():
+        monkeypatch.setattr(module, attribute, value, raising=False)
+    monkeypatch.setattr(harness, "FRAMES_PER_ROUND", 2)
+    monkeypatch.setattr(sys, "argv", [name, *arguments])
+    window.default_camera.use()
+    try:
+        module.main()
+    finally:
+        window.default_camera.use()
+    assert_last_row_starts_with(capsys.readouterr().out, LAST_ROW_BY_COMMAND[command])
+
+
 @linux_only
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("command", "last_row_start"),
-    [
-        ("flames --ships 20 --cases heat", "| 20 | `attach`, heat written |"),
-        ("survey --ships 2 --tables interfaces ratios", "| sprites in no list / in a `SpriteList` |"),
-        ("effects --ships 2 --cases attach --explosions 3", "| 3 |"),
-        ("attach_all --ships 2", "| 2 | 1 |"),
-        ("soak --frames 100", "| rasterized |"),
-        ("battle --rockets 2 --explosions 1 --frames 3", "| battle |"),
-        ("battle --post-effects --rockets 2 --explosions 1 --frames 2", "| 1,000 ships |"),
-        (
-            "flight --ships 2 --rounds 1",
-            "| A delayed explosion on the sprite, once a second | immediate, at a point | 2 |",
-        ),
-    ],
-    ids=["flames", "survey", "effects", "attach_all", "soak", "battle", "post_effects", "flight"],
-)
-def test_benchmark_prints_last_row(command, last_row_start):
-    # A soak this short has not reached its steady memory use, so the exit status is not checked.
-    result = run_python("-m", *f"benchmarks.{command}".split(), cwd=PROJECT_ROOT, check=False)
-    assert "Traceback" not in result.stderr
-    last_row = re.findall(r"^\|.*", result.stdout, re.MULTILINE)[-1]
-    assert re.match(rf"{re.escape(last_row_start)} \d+\.\d+ \|", last_row)
+def test_soak_succeeds():
+    """A soak this short has not reached its steady memory use, so it may grow more than a whole one."""
+    result = run_python("-m", "benchmarks.soak", "--frames", 60, "--max-growth-mb", 30, cwd=PROJECT_ROOT)
+    assert_last_row_starts_with(result.stdout, "| rasterized |")
+
+
+def test_every_benchmark_is_tested():
+    paths = (PROJECT_ROOT / "benchmarks").glob("*.py")
+    expected = {path.stem for path in paths if "def main(" in path.read_text(encoding="utf-8")}
+    assert {"soak", *(command.split()[0] for command in LAST_ROW_BY_COMMAND)} == expected
 
 
 @pytest.mark.parametrize("baseline_class", [PooledFlames, EmitterFlames])
