@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("window")
 TEXTURE_NAMES = ["playerShip1_blue.png", "laserRed01.png", "meteorGrey_small1.png"]
 
 
-def run_random_game(seed, is_lazy, renderer, sprite_count=sprite_list_tracker.MIN_BULK_COUNT - 2):
+def run_random_game(seed, is_lazy, renderer, sprite_count=sprite_list_tracker.MIN_BULK_COUNT - 7):
     """Yield every thruster's state after each frame of random list operations, and an image at intervals."""
     rng = random.Random(seed)
     textures = [arcade.load_texture(f":resources:images/space_shooter/{name}") for name in TEXTURE_NAMES]

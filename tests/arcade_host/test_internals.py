@@ -60,15 +60,15 @@ def test_only_clear_replaces_list_storage():
 def test_observers_see_joins_leaves_and_textures(is_lazy):
     sprites = create_ship_row(1, lazy=is_lazy)
     queue = observers.SpriteQueue()
-    observers.observe_list(sprites).subscribe(queue)
+    observers.subscribe_queue(observers.observe_list(sprites), queue)
     new_sprites = [create_ship() for _ in range(3)]
     sprites.append(new_sprites[0])
     sprites.insert(0, new_sprites[1])
     sprites[1] = new_sprites[2]
-    assert [observer() for observer in queue.values()] == new_sprites
+    assert [observer.reference() for observer in queue.values()] == new_sprites
 
     sprite = new_sprites[0]
-    observers.observe_sprite(sprite).subscribe(queue)
+    observers.subscribe_queue(observers.observe_sprite(sprite), queue)
     for change in (lambda: setattr(sprite, "texture", sprite.texture.flip_left_right()), sprite.kill):
         queue.clear()
         change()

@@ -27,7 +27,7 @@ from thruster_gl.core.validation import (
 from thruster_gl.limits import MAX_FLICKER_SCALE
 from thruster_gl.simulation.burst_pool import BurstArguments
 from thruster_gl.simulation.environment import CollisionPlane
-from thruster_gl.simulation.simulation import FlameStyles, Simulation, TrailStyles
+from thruster_gl.simulation.simulation import Simulation
 
 _BURST_PROPERTIES: tuple[Property, ...] = (
     VectorProperty[Vec2Like]("", name="offset"),
@@ -130,9 +130,8 @@ class Fleet:
             "visible": visible,
             "length": length,
         }
-        row = add_encoded_thruster(
-            self._simulation, {name: PROPERTIES[name].encode(value) for name, value in arguments.items()}
-        )
+        values = {name: PROPERTIES[name].encode(value) for name, value in arguments.items()}
+        row = self._simulation.add_thrusters(None, values)
         return Thruster(self._simulation, row, self._simulation.allocator.last_generation)
 
     def add_many(
@@ -163,9 +162,7 @@ class Fleet:
         values = DEFAULT_STORED_VALUES | {
             name: PROPERTIES[name].encode_batch(value, count) for name, value in arguments.items()
         }
-        style = cast("FlameStyles", values.pop("style"))
-        trail = cast("TrailStyles", values.pop("trail"))
-        rows = self._simulation.add_thrusters(count, values, style, trail)
+        rows = self._simulation.add_thrusters(count, values)
         return ThrusterGroup(self._simulation, rows, self._simulation.allocator.last_generation)
 
     def burst(
@@ -339,13 +336,6 @@ def _validate_plane(plane: Sequence[Vec2Like]) -> CollisionPlane:
     if not direction:
         raise make_value_error("the normal of collision_plane", "a nonzero vector", normal)
     return CollisionPlane(position, direction / abs(direction))
-
-
-def add_encoded_thruster(simulation: Simulation, stored_values: dict[str, object]) -> int:
-    """Add one thruster and return its row. This removes the styles from `stored_values`."""
-    style = cast("FlameStyle", stored_values.pop("style"))
-    trail = cast("TrailStyle | None", stored_values.pop("trail"))
-    return simulation.add_thruster(stored_values, style, trail)
 
 
 def prepare_for_render(fleet: Fleet) -> Simulation:

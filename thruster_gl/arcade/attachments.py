@@ -86,7 +86,7 @@ class AttachmentTable(Table):
 
     sprite_row = column(np.intp)
     local_offset = column(np.complex128)
-    local_direction = column(np.complex64)
+    local_direction = column(np.complex128)
     has_aim = column(np.bool_)  # if so, `local_direction` does not rotate with the sprite
     has_velocity = column(np.bool_)  # if so, the user's velocity replaces the estimate
 
@@ -117,6 +117,11 @@ class AttachmentRegistry:
         self.table.resize(self._thrusters.row_count)
         self.table.scalar_view.sprite_row[attachment.row] = attachment.state.row
         self._cached_rows = None
+
+    def remove_thrusters(self, rows: list[int]) -> None:
+        """Remove thrusters in one batch."""
+        if rows:
+            self._simulation.remove_thrusters(np.array(rows) if len(rows) > 1 else rows[0])
 
     def get_rows_to_process(self) -> Rows:
         """Return every attached row. Free rows are included too if that makes the result contiguous."""
@@ -190,7 +195,7 @@ class AttachmentRegistry:
                 center = self.sprites.scalar_view.center[state.row]
             table, index, ops = self.table.get_batch(attachment.row)
             reset_estimate(self._thrusters.scalar_view, index, center, 0j)
-            self._move_nozzles(table, index, center, self.sprites.scalar_view.angle[state.row], ops)
+            self._move_nozzles(table, index, center, self.sprites.scalar_view.rotation[state.row], ops)
         self._simulation.trails.restart_ribbons([attachment.row for attachment in attachments])
 
     def move_nozzles(self, rows: Rows, dt: float = 0.0, origin_shift: complex = 0j) -> None:
@@ -202,13 +207,12 @@ class AttachmentRegistry:
             if dt >= MIN_TIME_STEP:
                 time = self._simulation.environment.time
                 update_estimate(self._thrusters.get_view(ops), index, center, dt, time, origin_shift, ops)
-            self._move_nozzles(table, index, center, sprites.angle[sprite_index], ops)
+            self._move_nozzles(table, index, center, sprites.rotation[sprite_index], ops)
 
     def _move_nozzles(
-        self, table: AttachmentTable, index: BatchIndex, center: Any, angle: Any, ops: MathOps
+        self, table: AttachmentTable, index: BatchIndex, center: Any, rotation: Any, ops: MathOps
     ) -> None:
         thrusters = self._thrusters.get_view(ops)
-        rotation = ops.make_rotation(angle * geometry.CLOCKWISE_DEGREES_TO_RADIANS)
         direction = table.local_direction[index] * rotation
         velocity: Any = thrusters.estimated_velocity[index]
         if self._has_overrides:
@@ -241,12 +245,12 @@ class AttachmentRegistry:
 
     def remove_orphaned_thrusters(self) -> None:
         """Remove the thrusters whose sprites have been garbage collected."""
-        while self._tracker.collected:
-            state = self._tracker.collected.popleft()
-            for attachment in tuple(state.attachments):
-                self._simulation.remove_thrusters(attachment.row)
-            if state.target_row is not None:
-                self._tracker.derive_state(state)
+        if self._tracker.collected:
+            states = [self._tracker.collected.popleft() for _ in range(len(self._tracker.collected))]
+            for state in states:
+                if state.lists or state.target_row is not None or state.attachments:
+                    self._tracker.derive_state(state)
+            self.remove_thrusters([attachment.row for state in states for attachment in state.attachments])
 
     def on_rows_removed(self, rows: Rows) -> None:
         """Discard the attachments of removed thrusters."""
@@ -258,7 +262,7 @@ class AttachmentRegistry:
             state.allocation = None
             if attachment.group is not None:
                 del attachment.group.members[state.observer.key]
-            self._tracker.release_state(state)
+            self._tracker.released[state.row] = state
             # Free rows are processed too, so they need a valid sprite row, whose steps are not teleports.
             self.table.scalar_view.sprite_row[row] = 0
             self._thrusters.scalar_view.teleport_threshold[row] = math.inf

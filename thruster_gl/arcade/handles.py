@@ -1,6 +1,5 @@
 """The handles that `attach` and `attach_all` return, and the attributes that only they have."""
 
-import cmath
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn, TypedDict, cast, override
@@ -16,7 +15,7 @@ from thruster_gl.api.thruster_attributes import (
     get_declared_properties,
 )
 from thruster_gl.arcade.attachments import AttachmentGroup, AttachmentRegistry
-from thruster_gl.arcade.sprite_geometry import CLOCKWISE_DEGREES_TO_RADIANS, FACING_VECTORS, NozzleSettings
+from thruster_gl.arcade.sprite_geometry import FACING_VECTORS, NozzleSettings
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.layout import Facing
 from thruster_gl.config.trail import TrailStyle
@@ -128,10 +127,7 @@ class _HeadingProperty(TypedProperty[NoReturn, float, NoReturn]):
 
     @override
     def read_row(self, simulation: Simulation, row: int) -> float:
-        registry = _get_registry(simulation)
-        table = registry.table.scalar_view
-        angle = 0.0 if table.has_aim[row] else registry.sprites.angle[table.sprite_row[row]]
-        nose = -table.local_direction[row] * cmath.rect(1, angle * CLOCKWISE_DEGREES_TO_RADIANS)
+        nose = -simulation.thrusters.scalar_view.exhaust_direction[row]
         return math.atan2(nose.imag + 0.0, nose.real)
 
 

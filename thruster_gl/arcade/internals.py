@@ -11,7 +11,7 @@ import sys
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
-from math import hypot
+from math import cos, hypot, pi, radians, sin
 from typing import Any
 
 import arcade
@@ -25,6 +25,7 @@ from thruster_gl.limits import MAX_MAGNITUDE
 type AnySpriteList = SpriteList[Any]
 
 SUPPORTED_ARCADE = "arcade>=3.3.3,<4.1"
+CLOCKWISE_DEGREES_TO_RADIANS = -pi / 180
 
 
 # Sprites
@@ -56,12 +57,13 @@ class SpriteSnapshot(weakref.ref[BasicSprite]):
         )
 
 
-def read_sprite_transform(sprite: BasicSprite) -> tuple[complex, float, complex]:
-    """Return the sprite's position, its angle in degrees clockwise and its scale, or raise `ValueError`."""
+def read_sprite_transform(sprite: BasicSprite) -> tuple[complex, complex, complex]:
+    """Return the sprite's position, its rotation as a unit vector and its scale, or raise `ValueError`."""
     try:
         x, y = sprite._position
         if hypot(x, y, sprite._angle, sprite._width, sprite._height) <= MAX_MAGNITUDE:
-            return complex(x, y), sprite._angle % 360, complex(*sprite._scale)
+            rotation = cmath.rect(1, radians(-sprite._angle % 360))
+            return complex(x, y), rotation, complex(*sprite._scale)
     except TypeError, ValueError, OverflowError:
         pass
     validate_number("a sprite's angle", sprite._angle)
@@ -75,13 +77,13 @@ def get_vertex_order(texture: Texture) -> tuple[int, ...]:
     return tuple(texture._vertex_order)
 
 
-def read_transforms[T: SpriteSnapshot](snapshots: Iterable[T], centers: Any, angles: Any) -> list[T]:
+def read_transforms[T: SpriteSnapshot](snapshots: Iterable[T], centers: Any, rotations: Any) -> list[T]:
     """Read sprites one at a time.
 
     Args:
         snapshots: The sprites to read.
         centers: A flat memoryview that receives each sprite's x and y.
-        angles: A memoryview that receives each sprite's angle, in degrees from 0 to 360.
+        rotations: One that receives the x and y of its rotation, as a unit vector.
 
     Returns:
         The snapshots that are out of date, or whose transform is invalid and was not written.
@@ -94,10 +96,12 @@ def read_transforms[T: SpriteSnapshot](snapshots: Iterable[T], centers: Any, ang
             x, y = sprite._position
             angle = sprite._angle
             if hypot(x, y, angle) <= MAX_MAGNITUDE:
-                row = snapshot.row
-                centers[2 * row] = x
-                centers[2 * row + 1] = y
-                angles[row] = angle % 360
+                index = 2 * snapshot.row
+                centers[index] = x
+                centers[index + 1] = y
+                angle = radians(-angle % 360)
+                rotations[index] = cos(angle)
+                rotations[index + 1] = sin(angle)
                 if (
                     sprite._width is snapshot.width
                     and sprite._height is snapshot.height
@@ -171,7 +175,7 @@ def _can_read_arcade() -> bool:
         SpriteSnapshot(sprite).read_appearance(sprite)
         return (
             all(map(callable, (sprites._update_all, sprites._update_texture, sprite._unregister_sprite_list)))
-            and read_sprite_transform(sprite) == (4 + 5j, 6, 3 + 3j)
+            and read_sprite_transform(sprite)[::2] == (4 + 5j, 3 + 3j)
             and find_slot(sprites, sprite) == 0
             and read_list_transforms(sprites, np.array([0])).tolist() == [4, 5, 0, 6]
             and read_list_appearance(sprites)[1][:5] == bytes([255, 255, 255, 255, 0])

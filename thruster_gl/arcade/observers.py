@@ -9,37 +9,30 @@ modified, so they copy and pickle as they otherwise would, and their bound metho
 import math
 import weakref
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache, wraps
 from typing import Any
 
 from arcade import BasicSprite, SpriteList
+from arcade.types import Point2
 
 from thruster_gl.arcade.internals import AnySpriteList
 from thruster_gl.limits import MAX_MAGNITUDE
-
-type Position = tuple[float, ...]
 
 
 class SpriteQueue(dict[int, "SpriteObserver"]):
     """Sprites by `id`, in the order in which they were marked. Observers hold a queue weakly."""
 
 
-class _Observer[T](weakref.ref[T]):
-    """A weak reference to an observed object, which fills the queues that have subscribed to it."""
-
-    key: int
-    queues: Sequence[weakref.ref[SpriteQueue]] = ()
-
-    def subscribe(self, queue: SpriteQueue) -> None:
-        """Add `queue` to the subscribers, unless it is one."""
-        others = [other for other in self.queues if other() is not None and other() is not queue]
-        self.queues = [*others, weakref.ref(queue)]
+type Subscribers = Sequence[weakref.ref[SpriteQueue]]
 
 
-class SpriteObserver(_Observer[BasicSprite]):
+@dataclass(eq=False, slots=True)
+class SpriteObserver:
     """The facts about one sprite. Its subscribers get it when its lists or its texture change.
 
     Attributes:
+        key: The `id` of the sprite.
         was_listed: Whether the sprite has been in a list since observation began.
         leave_position: Where it left its last list, until it is known whether it has jumped since.
         is_exact: Whether any distance from `leave_position` is a jump. Otherwise, only a long one is.
@@ -49,13 +42,16 @@ class SpriteObserver(_Observer[BasicSprite]):
         end_position: Where it was before the last of those jumps.
     """
 
-    was_listed = False
-    leave_position: Position | None = None
-    is_exact = True
-    was_killed = False
-    join_position: Position | None = None
-    reuse_count = 0
-    end_position: Position | None = None
+    reference: weakref.ref[BasicSprite]
+    key: int
+    was_listed: bool
+    queues: Subscribers = ()
+    leave_position: Point2 | None = None
+    is_exact: bool = True
+    was_killed: bool = False
+    join_position: Point2 | None = None
+    reuse_count: int = 0
+    end_position: Point2 | None = None
 
     def count_reuses(self, sprite: BasicSprite) -> int:
         """Compare the sprite's position with `leave_position`, and return `reuse_count`."""
@@ -69,7 +65,10 @@ class SpriteObserver(_Observer[BasicSprite]):
 
     def is_killed(self, sprite: BasicSprite) -> bool:
         """Return whether the sprite is in no list after having been in one."""
-        return self.was_listed and not any(sprite in sprites.sprite_slot for sprites in sprite.sprite_lists)
+        for sprites in sprite.sprite_lists:  # `clear(deep=False)` leaves it out of date
+            if sprite in sprites.sprite_slot:
+                return False
+        return self.was_listed
 
     def mark_dirty(self) -> None:
         """Add the sprite to every subscribed queue."""
@@ -78,10 +77,13 @@ class SpriteObserver(_Observer[BasicSprite]):
                 queue[self.key] = self
 
 
-class ListObserver(_Observer[AnySpriteList]):
+class ListObserver(weakref.ref[AnySpriteList]):
     """The number of calls to one list's `draw`. Its subscribers get the sprites that join the list."""
 
-    draw_count = 0
+    __slots__ = ("draw_count", "queues")
+
+    draw_count: int
+    queues: Subscribers
 
 
 _sprite_observers: dict[int, SpriteObserver] = {}
@@ -92,10 +94,10 @@ def observe_sprite(sprite: BasicSprite) -> SpriteObserver:
     """Return the sprite's observer, which the first call creates."""
     if (observer := _sprite_observers.get(id(sprite))) is None:
         _install_hooks()
-        observer = SpriteObserver(sprite, lambda dead: _sprite_observers.pop(dead.key))
-        observer.key = id(sprite)
-        observer.was_listed = bool(sprite.sprite_lists)
-        _sprite_observers[observer.key] = observer
+        key = id(sprite)
+        reference = weakref.ref(sprite, lambda _: _sprite_observers.pop(key))
+        observer = SpriteObserver(reference, key, was_listed=bool(sprite.sprite_lists))
+        _sprite_observers[key] = observer
     return observer
 
 
@@ -104,10 +106,18 @@ def observe_list(sprites: AnySpriteList) -> ListObserver:
     if (observer := _list_observers.get(id(sprites))) is None:
         _install_hooks()
         _install_draw_hook(next(base for base in type(sprites).__mro__ if "draw" in vars(base)))
-        observer = ListObserver(sprites, lambda dead: _list_observers.pop(dead.key))
-        observer.key = id(sprites)
-        _list_observers[observer.key] = observer
+        key = id(sprites)
+        observer = ListObserver(sprites, lambda _: _list_observers.pop(key))
+        observer.draw_count = 0
+        observer.queues = ()
+        _list_observers[key] = observer
     return observer
+
+
+def subscribe_queue(observer: SpriteObserver | ListObserver, queue: SpriteQueue) -> None:
+    """Add `queue` to the observer's subscribers, unless it is one."""
+    others = [other for other in observer.queues if other() is not None and other() is not queue]
+    observer.queues = [*others, weakref.ref(queue)]
 
 
 def to_vector(position: Any) -> complex:
@@ -155,10 +165,10 @@ def _install_hooks() -> None:
                     queue[observer.key] = observer
         if observer is None:
             return
-        observer.join_position = tuple(sprite._position)
-        if observer.join_position == observer.leave_position:
+        if sprite._position == observer.leave_position:
             observer.join_position = None
         else:
+            observer.join_position = sprite._position
             observer.count_reuses(sprite)
         observer.is_exact = False
         if not observer.was_killed:  # a pool may position a killed sprite after it has added it
@@ -170,7 +180,7 @@ def _install_hooks() -> None:
         unregister(self, new_list)
         if (observer := _sprite_observers.get(id(self))) is not None:
             if not self.sprite_lists:
-                observer.leave_position = tuple(self._position)
+                observer.leave_position = self._position
                 # `remove` and `pop` have already shortened `sprite_list`, and `clear` has not. A game that
                 # refills a list may move its sprites meanwhile.
                 observer.is_exact = len(new_list.sprite_list) < len(new_list.sprite_slot)

@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from thruster_gl.arcade.attachments import AttachmentGroup
     from thruster_gl.arcade.sprite_tracker import SpriteState
 
-MIN_BULK_COUNT = 32
+MIN_BULK_COUNT = 26
 """A list with fewer tracked sprites is faster to read one sprite at a time."""
 
+_MIN_KEPT_BULK_COUNT = 20  # so that a list near the threshold does not switch in every frame
 _MIN_BULK_FRACTION = 0.005  # of the list's sprites, since a bulk read compares all their sizes and colors
 _MAX_DRAW_INTERVAL = 16  # frames: a longer gap between two draws is an absence, not a low draw rate
 
@@ -56,27 +57,29 @@ class TrackedList:
         return self.opacity > 0 and (self.is_drawn or self._draw_count != self.observer.draw_count)
 
     def poll_list(self, frame: int) -> bool:
-        """Read the list, and return whether the states of its members may have changed."""
+        """Read the list, and return whether the states of the members may have changed."""
         if (sprites := self.observer()) is None:
             return bool(self.members)
-        previous = (self.opacity, self.is_drawn, self.is_bulk)
-        self.opacity, storage = read_list_state(sprites)
+        opacity, storage = read_list_state(sprites)
         if self._draw_count != self.observer.draw_count:
             interval = frame - self._last_draw_frame
             if interval and self._draw_count:
                 self._draw_interval = interval if interval <= _MAX_DRAW_INTERVAL else 1
             self._draw_count = self.observer.draw_count
             self._last_draw_frame = frame
-        elif not (self.opacity and sprites.sprite_list):
+        elif not (opacity and sprites.sprite_list):
             self._last_draw_frame = frame  # a game need not call `draw` on a hidden or empty list
-        self.is_drawn = self._draw_count > 0 and frame - self._last_draw_frame <= 1.5 * self._draw_interval
-        count = len(self.members) * (1.5 if self.is_bulk else 1)  # hysteresis
-        self.is_bulk = count >= MIN_BULK_COUNT and count >= len(sprites.sprite_list) * _MIN_BULK_FRACTION
+        is_drawn = self._draw_count > 0 and frame - self._last_draw_frame <= 1.5 * self._draw_interval
+        is_bulk = (count := len(self.members)) >= (_MIN_KEPT_BULK_COUNT if self.is_bulk else MIN_BULK_COUNT)
+        is_bulk = is_bulk and count >= len(sprites.sprite_list) * _MIN_BULK_FRACTION
+        has_changed = opacity != self.opacity or is_drawn != self.is_drawn or is_bulk != self.is_bulk
+        self.opacity = opacity
+        self.is_drawn = is_drawn
+        self.is_bulk = is_bulk
         if storage is not self._storage:  # `clear(deep=False)` notifies no sprite
             self._storage = storage
-            if not all(state() in sprites.sprite_slot for state in self.members.values()):
-                return True
-        return previous != (self.opacity, self.is_drawn, self.is_bulk)
+            has_changed |= not all(state() in sprites.sprite_slot for state in self.members.values())
+        return has_changed
 
 
 class SpriteListTracker:

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from thruster_gl.arcade.internals import AnySpriteList, read_list_appearance, read_list_transforms
+from thruster_gl.arcade import internals
 from thruster_gl.arcade.sprite_list_tracker import TrackedList
 from thruster_gl.core.array_ops import select_rows
-from thruster_gl.core.datatypes import Array
 from thruster_gl.core.row_allocator import GenerationalTable
 from thruster_gl.core.table import column, find_rows, rows_to_index
 
@@ -22,14 +21,16 @@ class SpriteTable(GenerationalTable):
     has_new_alpha = False
 
     center = column(np.complex128)
-    angle = column(np.float64)  # degrees clockwise
+    rotation = column(np.complex128)  # a unit vector
     size = column(np.complex64)
     alpha = column(np.uint32)  # 0 if the sprite is invisible
     list_opacity = column(np.float64)  # 0 to 1
     source_id = column(np.int64)  # the `id` of the `TrackedList` that it is read from in bulk
     slot = column(np.intp)  # in that list's arrays
 
-    def read_list_arrays(self, tracked: TrackedList, sprites: AnySpriteList) -> tuple[list[int], list[int]]:
+    def read_list_arrays(
+        self, tracked: TrackedList, sprites: internals.AnySpriteList
+    ) -> tuple[list[int], list[int]]:
         """Read the sprites whose source is `tracked`.
 
         Returns:
@@ -39,20 +40,21 @@ class SpriteTable(GenerationalTable):
             tracked.read_index = rows_to_index(find_rows(self.source_id[: self.row_count] == id(tracked)))
         index = tracked.read_index
         slots = self.slot[index]
-        transforms = read_list_transforms(sprites, slots)
-        centers: Array = transforms.view(np.complex64)[::2]
-        angles = transforms[3::4]
+        transforms = internals.read_list_transforms(sprites, slots)
         imprecise_rows = []
+        precise_index = index
         magnitudes = abs(transforms)
         if len(slots) and not magnitudes.item(magnitudes.argmax()) < _MAX_FLOAT32_COORDINATE:  # or NaN
             is_precise = (magnitudes < _MAX_FLOAT32_COORDINATE).view(np.uint32) == 0x01010101
-            centers = np.where(is_precise, centers, self.center[index])
-            angles = np.where(is_precise, angles, self.angle[index])
             imprecise_rows = select_rows(index, ~is_precise).tolist()
-        self.center[index] = centers
-        self.angle[index] = angles
+            precise_index = select_rows(index, is_precise)
+            transforms = transforms[is_precise.repeat(4)]
+        self.center[precise_index] = transforms.view(np.complex64)[::2]
+        angles = transforms[3::4] * internals.CLOCKWISE_DEGREES_TO_RADIANS
+        self.rotation.real[precise_index] = np.cos(angles)
+        self.rotation.imag[precise_index] = np.sin(angles)
 
-        appearance = read_list_appearance(sprites)
+        appearance = internals.read_list_appearance(sprites)
         if appearance == tracked.appearance:
             return imprecise_rows, []
         tracked.appearance = appearance

@@ -1,19 +1,17 @@
 """The lifetime of thrusters on sprites: attaching them, and starting and removing them in each update."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from arcade import BasicSprite, SpriteList
 
-from thruster_gl.api.fleet import add_encoded_thruster
 from thruster_gl.arcade.attachments import Attachment, AttachmentGroup, AttachmentRegistry
 from thruster_gl.arcade.handles import AttachedGroup, AttachedThruster
 from thruster_gl.arcade.internals import AnySpriteList, get_vertex_order, read_sprite_transform
-from thruster_gl.arcade.observers import observe_sprite
+from thruster_gl.arcade.observers import observe_sprite, subscribe_queue
 from thruster_gl.arcade.sprite_geometry import NozzleSettings
 from thruster_gl.arcade.sprite_list_tracker import TrackedList
 from thruster_gl.arcade.sprite_tracker import SpriteState, SpriteTracker
-from thruster_gl.core.table import MAX_SCALAR_ROWS
 from thruster_gl.core.validation import make_value_error
 from thruster_gl.simulation.simulation import Simulation
 
@@ -29,9 +27,9 @@ class SpriteSynchronizer:
 
     def attach_sprite(self, sprite: BasicSprite, stored_values: dict[str, Any]) -> Attachment:
         """Add a thruster to `sprite`."""
-        attachment = self._add_attachment(_validate_sprite(sprite), stored_values, None)
-        self._registry.restart_motion([attachment], at_join_position=False)
-        return attachment
+        attachments = self._add_attachments([_validate_sprite(sprite)], stored_values, None)
+        self._registry.restart_motion(attachments, at_join_position=False)
+        return attachments[0]
 
     def attach_list(self, sprites: AnySpriteList, stored_values: dict[str, Any]) -> AttachedGroup:
         """Create a group, and attach the current sprites of the list. An error attaches none of them."""
@@ -39,14 +37,10 @@ class SpriteSynchronizer:
         for sprite in sprites if tracked.joined_sprites else ():
             self.get_state(sprite)  # the earlier groups come first
         group = AttachmentGroup(tracked, stored_values)
-        try:
-            attachments = [self._add_attachment(sprite, stored_values, group) for sprite in sprites]
-        except ValueError:
-            group.remove_group(self._simulation)
-            raise
+        attachments = self._add_attachments(sprites.sprite_list, stored_values, group)
         self._registry.restart_motion(attachments, at_join_position=False)
         tracked.groups.append(group)
-        tracked.observer.subscribe(tracked.joined_sprites)
+        subscribe_queue(tracked.observer, tracked.joined_sprites)
         return AttachedGroup(self._simulation, group)
 
     def remove_groups(self, sprites: AnySpriteList | None = None) -> None:
@@ -105,8 +99,7 @@ class SpriteSynchronizer:
                     if not attachment.has_motion():
                         restarted.append(attachment)
         self.tracker.changed.clear()
-        for rows in [np.array(removed_rows)] if len(removed_rows) > MAX_SCALAR_ROWS else removed_rows:
-            self._simulation.remove_thrusters(rows)
+        self._registry.remove_thrusters(removed_rows)
         if restarted:
             self._registry.restart_motion(restarted, at_join_position=True)
         for state in states:
@@ -118,39 +111,46 @@ class SpriteSynchronizer:
 
     def _attach_joined_sprites(self, tracked: TrackedList, keys: list[int]) -> list[Attachment]:
         self._registry.remove_orphaned_thrusters()  # a new sprite may have the `id` of a collected member
-        sprites = tracked.observer()
+        sprites = tracked.observer() or ()
         attachments = []
-        for key in keys:
-            for group in tracked.groups:
-                if (
-                    key not in group.members
-                    and sprites
-                    and (sprite := tracked.joined_sprites[key]()) in sprites
-                ):
-                    attachments.append(self._add_attachment(sprite, group.stored_values, group))
-            del tracked.joined_sprites[key]  # last, so that the next update retries after an error
+        for group in tracked.groups:
+            joined: list[Any] = [
+                tracked.joined_sprites[key].reference() for key in keys if key not in group.members
+            ]
+            joined = [sprite for sprite in joined if sprite in sprites]
+            attachments += self._add_attachments(joined, group.stored_values, group)
+        for key in keys:  # last, so that the next update retries after an error
+            del tracked.joined_sprites[key]
         return attachments
 
-    def _add_attachment(
-        self, sprite: Any, values: dict[str, Any], group: AttachmentGroup | None
-    ) -> Attachment:
-        try:
-            read_sprite_transform(sprite)
-        except ValueError:
+    def _add_attachments(
+        self, sprites: Sequence[BasicSprite], stored_values: dict[str, Any], group: AttachmentGroup | None
+    ) -> list[Attachment]:
+        """Add one thruster to each sprite, or raise `ValueError` and add none."""
+        for sprite in sprites:
             if not observe_sprite(sprite).is_killed(sprite):
-                raise
-        values = values | {"is_attached": True}
+                read_sprite_transform(sprite)
+        simulation = self._simulation
+        values = stored_values | {"is_attached": True}
         settings = NozzleSettings._make(map(values.pop, NozzleSettings._fields))
-        row = add_encoded_thruster(self._simulation, values)
-        handle = AttachedThruster(self._simulation, row, self._simulation.allocator.last_generation)
-        orientation = get_vertex_order(sprite.texture)
-        if group is not None:  # a sprite that joins with the same image flipped is mirrored
-            orientation = group.orientations.setdefault(sprite.texture.image_data.hash, orientation)
-        state = self.tracker.track_sprite(sprite)
-        attachment = Attachment(row, handle, state, settings, orientation, group, values["visible"] == 1)
-        self._registry.add_attachment(attachment)
-        self.tracker.derive_state(state)
-        return attachment
+        if len(sprites) > 1:
+            rows = simulation.add_thrusters(len(sprites), values).tolist()
+        else:
+            rows = [simulation.add_thrusters(None, values) for _ in sprites]
+        attachments = []
+        for sprite, row in zip(sprites, rows, strict=True):
+            handle = AttachedThruster(simulation, row, simulation.allocator.last_generation)
+            orientation = get_vertex_order(sprite.texture)
+            if group is not None:  # a sprite that joins with the same image flipped is mirrored
+                orientation = group.orientations.setdefault(sprite.texture.image_data.hash, orientation)
+            state = self.tracker.track_sprite(sprite)
+            attachments.append(
+                Attachment(row, handle, state, settings, orientation, group, values["visible"] == 1)
+            )
+            self._registry.add_attachment(attachments[-1])
+            if attachments[-1].ignores_lists:
+                self.tracker.derive_state(state)
+        return attachments
 
 
 def _validate_sprite(sprite: object) -> BasicSprite:

@@ -1,6 +1,5 @@
 """Feeds the states of sprites to the table of the objects that effects follow."""
 
-import cmath
 from collections.abc import Iterable, Sequence
 from typing import override
 
@@ -8,13 +7,8 @@ from arcade import BasicSprite
 
 from thruster_gl.arcade.internals import read_sprite_transform
 from thruster_gl.arcade.observers import get_max_step, to_vector
-from thruster_gl.arcade.sprite_geometry import (
-    CLOCKWISE_DEGREES_TO_RADIANS,
-    get_image_axes,
-    get_texture_bounds,
-)
+from thruster_gl.arcade.sprite_geometry import get_image_axes, get_texture_bounds
 from thruster_gl.arcade.sprite_tracker import SpriteState, SpriteTracker
-from thruster_gl.core.array_ops import make_rotation
 from thruster_gl.core.datatypes import HasPosition, IntArray
 from thruster_gl.core.table import MAX_SCALAR_ROWS
 from thruster_gl.simulation.targets import NO_TARGET, TargetReader, TargetTable, Transform
@@ -29,10 +23,11 @@ class SpriteTargetReader(TargetReader):
 
     @override
     def read_transform(self, source: HasPosition) -> Transform:
-        if not isinstance(source, BasicSprite):
-            return super().read_transform(source)
-        position, angle, scale = read_sprite_transform(source)
-        return position, cmath.rect(1, angle * CLOCKWISE_DEGREES_TO_RADIANS), scale
+        return (
+            read_sprite_transform(source)
+            if isinstance(source, BasicSprite)
+            else super().read_transform(source)
+        )
 
     @override
     def get_bounds(self, source: HasPosition) -> tuple[complex, complex] | None:
@@ -50,7 +45,6 @@ class SpriteTargetReader(TargetReader):
         if not isinstance(source, BasicSprite):
             return NO_TARGET
         state = self._tracker.track_sprite(source)
-        self._tracker.derive_state(state)
         state.target_row = row
         self._followed[row] = (state, state.reuse_count)
         return state.row
@@ -60,7 +54,7 @@ class SpriteTargetReader(TargetReader):
         if row in self._followed:
             state, _ = self._followed.pop(row)
             state.target_row = None
-            self._tracker.release_state(state)
+            self._tracker.released[state.row] = state
 
     @override
     def refresh_rows(self, targets: TargetTable, rows: Iterable[int], ends_killed: bool = True) -> None:
@@ -92,5 +86,5 @@ class SpriteTargetReader(TargetReader):
         sprite_rows = targets.host_row[rows]
         sprites = self._tracker.table
         targets.position[rows] = sprites.center[sprite_rows]
-        targets.rotation[rows] = make_rotation(sprites.angle[sprite_rows] * CLOCKWISE_DEGREES_TO_RADIANS)
+        targets.rotation[rows] = sprites.rotation[sprite_rows]
         targets.opacity[rows] = sprites.alpha[sprite_rows] * sprites.list_opacity[sprite_rows] / 255

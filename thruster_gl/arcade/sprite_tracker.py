@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from arcade import BasicSprite
 
 from thruster_gl.arcade import internals
-from thruster_gl.arcade.observers import SpriteQueue, observe_sprite
+from thruster_gl.arcade.observers import SpriteQueue, observe_sprite, subscribe_queue
 from thruster_gl.arcade.sprite_geometry import SpriteShape, get_texture_bounds, stabilize_bounds
 from thruster_gl.arcade.sprite_list_tracker import SpriteListTracker, TrackedList
 from thruster_gl.arcade.sprite_reader import SpriteTable
@@ -16,6 +16,8 @@ from thruster_gl.core.row_allocator import RowAllocator
 
 if TYPE_CHECKING:
     from thruster_gl.arcade.attachments import Attachment
+
+_RECLAIM_INTERVAL = 16  # updates. Meanwhile, a pooled sprite can get its state back
 
 
 class SpriteState(internals.SpriteSnapshot):
@@ -62,6 +64,7 @@ class SpriteTracker(SpriteListTracker):
         dirty: The sprites that the observers have marked.
         collected: The states whose sprites have been collected. Any thread may append to it.
         changed: The states that have been derived since the last update, by row.
+        released: The states that have lost a user since the last `reclaim_storage`, by row.
     """
 
     def __init__(self) -> None:
@@ -71,33 +74,35 @@ class SpriteTracker(SpriteListTracker):
         self.dirty = SpriteQueue()
         self.collected = deque[SpriteState]()
         self.changed: dict[int, SpriteState] = {}
+        self.released: dict[int, SpriteState] = {}
         self._individual: dict[int, SpriteState] = {}  # the sprites that are read one at a time, by row
+        self._update_count = 0
         self._allocator = RowAllocator(self.table)
 
     def track_sprite(self, sprite: BasicSprite) -> SpriteState:
-        """Return the sprite's state, which is not derived yet. Call `release_state` after using it."""
+        """Return the sprite's current state. It is kept for as long as it has a thruster or a target row."""
         state = self.states.get(id(sprite))
         if state is None or state() is not sprite:
-            if self._allocator.pending_free_count > 256 + self._allocator.live_count // 4:
-                self.reclaim_storage()
             state = SpriteState(sprite, self.collected.append)
             state.initialize(sprite, self._allocator.allocate_row())
-            state.observer.subscribe(self.dirty)
+            subscribe_queue(state.observer, self.dirty)
             self.states[id(sprite)] = state
+        elif state.lists and id(sprite) not in self.dirty and not self.read_individually([state]):
+            return state
+        self.derive_state(state)
         return state
 
-    def release_state(self, state: SpriteState) -> None:
-        """Stop tracking the sprite, unless a thruster or an effect still uses its state."""
-        if not state.attachments and state.target_row is None:
-            self._set_lists(state, [])
-            self._set_source(state, None)
-            self.changed.pop(state.row, None)
-            self._allocator.free_rows(state.row)
-            if self.states.get(state.observer.key) is state:
-                del self.states[state.observer.key]
-
     def reclaim_storage(self) -> None:
-        """Make the rows of released states available, and shrink the storage."""
+        """Stop tracking the sprites that nothing uses any longer, and shrink the storage."""
+        for state in self.released.values():
+            if not state.attachments and state.target_row is None:
+                self._set_lists(state, [])
+                self._set_source(state, None)
+                self.changed.pop(state.row, None)
+                self._allocator.free_rows(state.row)
+                if self.states.get(state.observer.key) is state:
+                    del self.states[state.observer.key]
+        self.released = {}
         self._allocator.reclaim_rows()
         if self.table.shrink_capacity():
             self.states = dict(self.states)  # a dict never shrinks in place
@@ -105,6 +110,9 @@ class SpriteTracker(SpriteListTracker):
 
     def read_sprites(self) -> None:
         """Read every transform, and derive the states of the sprites that have changed in any other way."""
+        self._update_count += 1
+        if self.released and self._update_count % _RECLAIM_INTERVAL == 0:
+            self.reclaim_storage()
         self.derive_dirty_states(self.begin_update())
         states = self.read_individually(self._individual.values()) if self._individual else []
         for tracked in self.lists.values():
@@ -118,8 +126,8 @@ class SpriteTracker(SpriteListTracker):
 
     def read_individually(self, states: Iterable[SpriteState]) -> list[SpriteState]:
         """Read the transforms of `states`, and return those that must be derived again."""
-        centers = self.table.byte_views["center"].cast("d")
-        return internals.read_transforms(states, centers, self.table.scalar_view.angle)
+        views = self.table.byte_views
+        return internals.read_transforms(states, views["center"].cast("d"), views["rotation"].cast("d"))
 
     def derive_dirty_states(self, changed_lists: list[TrackedList]) -> Iterable[SpriteState]:
         """Derive and return the states of the dirty sprites, and of the members of `changed_lists`."""
@@ -141,6 +149,7 @@ class SpriteTracker(SpriteListTracker):
         in_discarded_lists = bool(state.lists) and all(tracked.is_discarded for tracked in state.lists)
         state.is_discarded = in_discarded_lists and internals.is_discarded(state)
         if (sprite := state()) is None:
+            self._set_source(state, None)
             return
         state.is_killed = state.observer.was_listed and not state.lists
         state.reuse_count = state.observer.count_reuses(sprite)
@@ -148,7 +157,7 @@ class SpriteTracker(SpriteListTracker):
         row = state.row
         table.list_opacity[row] = self._get_list_opacity(state)
         with suppress(ValueError):  # the update raises it if the sprite has a live thruster
-            table.center[row], table.angle[row], _ = internals.read_sprite_transform(sprite)
+            table.center[row], table.rotation[row], _ = internals.read_sprite_transform(sprite)
             bounds = state.shape.bounds
             if sprite.texture is not state.texture:
                 bounds = stabilize_bounds(bounds, get_texture_bounds(sprite.texture))

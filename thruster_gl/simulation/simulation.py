@@ -1,7 +1,7 @@
 """The state of a fleet: adding and removing thrusters within the limits, and the order of an update."""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -106,27 +106,38 @@ class Simulation:
 
     # Adding, changing and removing thrusters
 
-    def add_thruster(self, values: Mapping[str, object], style: FlameStyle, trail: TrailStyle | None) -> int:
-        """Add one thruster with `values` by column name, and return its row."""
-        self._reserve_limits(1, style, trail)
-        row = self.allocator.allocate_row()
-        self._initialize_rows(row, values, style, trail)
-        return row
-
-    def add_thrusters(
-        self, count: int, values: Mapping[str, object], style: FlameStyles, trail: TrailStyles
-    ) -> IntArray:
-        """Add `count` thrusters with `values` by column name, and return their rows."""
-        self._reserve_limits(count, style, trail)
-        rows = self.allocator.allocate_rows(count)
-        self._initialize_rows(rows, values, style, trail)
+    def add_thrusters(self, count: int | None, stored_values: Mapping[str, Any]) -> Any:
+        """Add `count` thrusters and return their rows, or with None, add one and return its row."""
+        values = dict(stored_values)
+        style: FlameStyles = values.pop("style")
+        trail: TrailStyles = values.pop("trail")
+        self._reserve_limits(1 if count is None else count, style, trail)
+        rows = self.allocator.allocate_row() if count is None else self.allocator.allocate_rows(count)
+        thrusters, index, ops = self.thrusters.get_batch(rows)
+        for name, value in values.items():
+            getattr(thrusters, name)[index] = value
+        thrusters.row_number[index] = rows
+        thrusters.is_active[index] = True
+        _reset_opacity(thrusters, index, ops)
+        thrusters.trail_style_index[index] = NO_STYLE
+        thrusters.min_shield_radius[index] = 0.0
+        thrusters.spawn_accumulator[index] = 0.0
+        # Set now, so that a draw before the first update shows the flame
+        thrusters.current_throttle[index] = flames.get_target_throttle(thrusters, index)
+        thrusters.flame_style_index[index] = self.styles.register_styles(style)
+        self.apply_style_and_phase(rows)
+        if "heading" in values:
+            self.apply_heading(rows)
+        self._emitter.limit_headroom(None if isinstance(style, list) else style)
+        if trail is not None:
+            self.trails.set_style(rows, trail)
         return rows
 
     def remove_thrusters(self, rows: int | IntArray) -> None:
         """Remove live thrusters. Their trails remain, and their sparks follow the style's `sparks_linger`."""
-        thrusters, index, _ = self.thrusters.get_batch(rows)
+        thrusters, index, ops = self.thrusters.get_batch(rows)
         self._total_max_sparks -= self.styles.sum_field("max_sparks", thrusters.flame_style_index[index])
-        if self._total_trail_points and np.any(thrusters.trail_style_index[index] != NO_STYLE):
+        if self._total_trail_points and ops.any(thrusters.trail_style_index[index] != NO_STYLE):
             self.set_trail_style(rows, None)
         flames.deactivate_thrusters(thrusters, index)
         self.flames.spark_opacity_version += 1
@@ -202,28 +213,6 @@ class Simulation:
             thrusters.sparks_linger[index] = style.sparks_linger
             flames.set_wave_phases(thrusters, index, style, ops)
         self.dirty_rows.mark_rows(rows)
-
-    def _initialize_rows(
-        self, rows: int | IntArray, values: Mapping[str, object], style: FlameStyles, trail: TrailStyles
-    ) -> None:
-        thrusters, index, ops = self.thrusters.get_batch(rows)
-        for name, value in values.items():
-            getattr(thrusters, name)[index] = value
-        thrusters.row_number[index] = rows
-        thrusters.is_active[index] = True
-        _reset_opacity(thrusters, index, ops)
-        thrusters.trail_style_index[index] = NO_STYLE
-        thrusters.min_shield_radius[index] = 0.0
-        thrusters.spawn_accumulator[index] = 0.0
-        # Set now, so that a draw before the first update shows the flame
-        thrusters.current_throttle[index] = flames.get_target_throttle(thrusters, index)
-        thrusters.flame_style_index[index] = self.styles.register_styles(style)
-        self.apply_style_and_phase(rows)
-        if "heading" in values:
-            self.apply_heading(rows)
-        self._emitter.limit_headroom(None if isinstance(style, list) else style)
-        if trail is not None:
-            self.trails.set_style(rows, trail)
 
     # Limits
 
