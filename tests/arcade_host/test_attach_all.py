@@ -124,6 +124,28 @@ def test_refilling_list_derives_no_sprite_and_keeps_each_flame_on_its_sprite(att
         assert engine.position == approx(ship.position)
 
 
+@parametrize_named(
+    "read_sprite",
+    {
+        "thrusters_of": lambda flames, ship: flames.thrusters_of(ship),
+        "attach": lambda flames, ship: flames.attach(ship, style=None),
+        "burst": lambda flames, ship: flames.burst(ship, radius=0, delay=9),
+        "draw": lambda flames, ship: flames.draw(),
+        "other_list": lambda flames, ship: step_frames(ThrusterList(0), 1).attach(ship),
+    },
+)
+def test_sprite_that_is_read_during_refill_keeps_its_flame(arcade_renderer, read_sprite):
+    flames = ThrusterList(0)
+    ships = create_sprite_list(ship := create_ship())
+    flames.attach(ship)
+    flames.update(DT)
+    ships.clear()
+    read_sprite(flames, ship)
+    ships.append(ship)
+    flames.update(DT)
+    assert get_lit_mask(arcade_renderer.render_image(flames)).any()
+
+
 def test_attach_all_ignores_sprite_added_and_killed_between_updates(arcade_renderer):
     flames = ThrusterList(0)
     ships = create_sprite_list()

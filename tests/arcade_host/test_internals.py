@@ -72,6 +72,7 @@ def test_observers_see_joins_leaves_and_textures(is_lazy):
     for change in (lambda: setattr(sprite, "texture", sprite.texture.flip_left_right()), sprite.kill):
         queue.clear()
         change()
+        observers.observe_list(sprites).flush_departures()
         assert list(queue) == [id(sprite)]
 
 

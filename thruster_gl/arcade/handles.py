@@ -204,7 +204,7 @@ class AttachedGroup(AttachedAttributes):
     def alive(self) -> bool:
         """Whether the group has not been removed, and its sprite list still exists."""
         tracked = self._group.tracked_list
-        return self._group in tracked.groups and tracked.observer() is not None
+        return self._group in tracked.groups and tracked.reference() is not None
 
     def remove(self) -> None:
         """Remove all of the group's thrusters, and stop attaching new ones. A second call does nothing."""

@@ -39,6 +39,7 @@ class SpriteObserver:
         was_killed: Whether it left its last list through `kill`.
         join_position: Where it last joined a list, or None if it had not moved since leaving its last one.
         reuse_count: The number of times that it has jumped while it was in no list.
+        read_count: The number of calls to `count_reuses`, which everything that reads these facts makes.
         end_position: Where it was before the last of those jumps.
     """
 
@@ -51,10 +52,12 @@ class SpriteObserver:
     was_killed: bool = False
     join_position: Point2 | None = None
     reuse_count: int = 0
+    read_count: int = 0
     end_position: Point2 | None = None
 
     def count_reuses(self, sprite: BasicSprite) -> int:
         """Compare the sprite's position with `leave_position`, and return `reuse_count`."""
+        self.read_count += 1
         if self.leave_position is not None:
             step = to_vector(sprite._position) - to_vector(self.leave_position)
             if not abs(step) <= (0 if self.is_exact else get_max_step(sprite)):
@@ -77,13 +80,28 @@ class SpriteObserver:
                 queue[self.key] = self
 
 
-class ListObserver(weakref.ref[AnySpriteList]):
-    """The number of calls to one list's `draw`. Its subscribers get the sprites that join the list."""
+@dataclass(eq=False, slots=True)
+class ListObserver:
+    """The facts about one list. Its subscribers get the sprites that join it.
 
-    __slots__ = ("draw_count", "queues")
+    Attributes:
+        draw_count: The number of calls to its `draw`.
+        departures: The observer, texture and read count of each sprite that has left it, by `id`. It is
+            not dirty yet, and will not be if it rejoins unchanged and unread before `flush_departures`.
+        rejoin_count: The number of times that a sprite has done so.
+    """
 
-    draw_count: int
-    queues: Subscribers
+    reference: weakref.ref[AnySpriteList]
+    departures: dict[int, tuple[SpriteObserver, object, int]]
+    draw_count: int = 0
+    rejoin_count: int = 0
+    queues: Subscribers = ()
+
+    def flush_departures(self) -> None:
+        """Mark the sprites that have left as dirty."""
+        for observer, _, _ in self.departures.values():
+            observer.mark_dirty()
+        self.departures.clear()
 
 
 _sprite_observers: dict[int, SpriteObserver] = {}
@@ -107,9 +125,7 @@ def observe_list(sprites: AnySpriteList) -> ListObserver:
         _install_hooks()
         _install_draw_hook(next(base for base in type(sprites).__mro__ if "draw" in vars(base)))
         key = id(sprites)
-        observer = ListObserver(sprites, lambda _: _list_observers.pop(key))
-        observer.draw_count = 0
-        observer.queues = ()
+        observer = ListObserver(weakref.ref(sprites, lambda _: _list_observers.pop(key)), {})
         _list_observers[key] = observer
     return observer
 
@@ -165,16 +181,19 @@ def _install_hooks() -> None:
                     queue[observer.key] = observer
         if observer is None:
             return
-        if sprite._position == observer.leave_position:
-            observer.join_position = None
-        else:
-            observer.join_position = sprite._position
+        has_moved = sprite._position != observer.leave_position
+        observer.join_position = sprite._position if has_moved else None
+        if has_moved and observer.leave_position is not None:
             observer.count_reuses(sprite)
         observer.is_exact = False
         if not observer.was_killed:  # a pool may position a killed sprite after it has added it
             observer.leave_position = None
         observer.was_listed = True
-        observer.mark_dirty()
+        departure = list_observer and list_observer.departures.pop(observer.key, None)
+        if departure == (observer, sprite._texture, observer.read_count) and observer.leave_position is None:
+            list_observer.rejoin_count += 1  # type: ignore[union-attr]
+        else:
+            observer.mark_dirty()
 
     def record_leave(self: BasicSprite, new_list: AnySpriteList) -> None:
         unregister(self, new_list)
@@ -185,7 +204,8 @@ def _install_hooks() -> None:
                 # refills a list may move its sprites meanwhile.
                 observer.is_exact = len(new_list.sprite_list) < len(new_list.sprite_slot)
                 observer.was_killed = False
-            observer.mark_dirty()
+            if (list_observer := _list_observers.get(id(new_list))) is not None:  # if not, it is dirty
+                list_observer.departures[observer.key] = (observer, self._texture, observer.read_count)
 
     def record_texture(self: AnySpriteList, sprite: BasicSprite) -> None:
         update_texture(self, sprite)

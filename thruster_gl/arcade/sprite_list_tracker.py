@@ -8,6 +8,7 @@ from thruster_gl.core.ops import BatchIndex
 
 if TYPE_CHECKING:
     from thruster_gl.arcade.attachments import AttachmentGroup
+    from thruster_gl.arcade.sprite_reader import SpriteTable
     from thruster_gl.arcade.sprite_tracker import SpriteState
 
 MIN_BULK_COUNT = 26
@@ -22,7 +23,7 @@ class TrackedList:
     """The state of one sprite list, which it holds weakly.
 
     Attributes:
-        observer: The list's observer. Calling it returns the list, or None after the list is collected.
+        reference: The weak reference to the list.
         opacity: The list's alpha, where 1 is opaque, or 0 if it is invisible.
         is_drawn: Whether the game is drawing the list, or would be if it had anything to show.
         is_bulk: Whether its members are read from its arrays.
@@ -34,9 +35,10 @@ class TrackedList:
         appearance: The sizes and colors in its arrays at the last read, or None.
     """
 
-    def __init__(self, sprites: AnySpriteList, frame: int) -> None:
+    def __init__(self, sprites: AnySpriteList, table: SpriteTable, frame: int) -> None:
         """Start tracking `sprites` in the frame with the number `frame`."""
         self.observer = observe_list(sprites)
+        self.reference = self.observer.reference
         self.opacity = 0.0
         self.is_drawn = False
         self.is_bulk = False
@@ -46,7 +48,9 @@ class TrackedList:
         self.joined_sprites = SpriteQueue()
         self.read_index: BatchIndex | None = None
         self.appearance: tuple[bytes, bytes] | None = None
+        self._table = table
         self._storage: object = None
+        self._rejoin_count = 0
         self._draw_count = self.observer.draw_count
         self._last_draw_frame = frame
         self._draw_interval = 1
@@ -58,7 +62,9 @@ class TrackedList:
 
     def poll_list(self, frame: int) -> bool:
         """Read the list, and return whether the states of the members may have changed."""
-        if (sprites := self.observer()) is None:
+        if self.observer.departures:
+            self.observer.flush_departures()
+        if (sprites := self.reference()) is None:
             return bool(self.members)
         opacity, storage = read_list_state(sprites)
         if self._draw_count != self.observer.draw_count:
@@ -76,9 +82,16 @@ class TrackedList:
         self.opacity = opacity
         self.is_drawn = is_drawn
         self.is_bulk = is_bulk
-        if storage is not self._storage:  # `clear(deep=False)` notifies no sprite
+        if storage is not self._storage or self._rejoin_count != self.observer.rejoin_count:
             self._storage = storage
-            has_changed |= not all(state() in sprites.sprite_slot for state in self.members.values())
+            self._rejoin_count = self.observer.rejoin_count
+            self.appearance = None
+            slots = self._table.scalar_view.slot
+            for row, state in self.members.items():
+                if (slot := sprites.sprite_slot.get(state.observer.reference())) is None:
+                    state.observer.mark_dirty()  # `clear(deep=False)` notifies no sprite
+                elif state.source is self:
+                    slots[row] = slot
         return has_changed
 
 
@@ -90,7 +103,8 @@ class SpriteListTracker:
         frame: The number of the current frame. Only frames in which the flames are drawn count.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, table: SpriteTable) -> None:
+        self.table = table
         self.lists: dict[int, TrackedList] = {}
         self.frame = 0
         self._draws_since_update = 0
@@ -99,8 +113,8 @@ class SpriteListTracker:
     def track_list(self, sprites: AnySpriteList) -> TrackedList:
         """Return the state of `sprites`, and start tracking it if necessary."""
         tracked = self.lists.get(id(sprites))
-        if tracked is None or tracked.observer() is not sprites:
-            tracked = TrackedList(sprites, self.frame)
+        if tracked is None or tracked.reference() is not sprites:
+            tracked = TrackedList(sprites, self.table, self.frame)
             self.lists[id(sprites)] = tracked
         return tracked
 
@@ -124,9 +138,9 @@ class SpriteListTracker:
         changed = []
         for key, tracked in tuple(self.lists.items()):
             was_discarded = tracked.is_discarded
-            tracked.is_discarded = is_discarded(tracked.observer)
+            tracked.is_discarded = is_discarded(tracked.reference)
             if tracked.poll_list(self.frame) or tracked.is_discarded != was_discarded:
                 changed.append(tracked)
-            if tracked.is_discarded and tracked.observer() is None:
+            if tracked.is_discarded and tracked.reference() is None:
                 del self.lists[key]
         return changed

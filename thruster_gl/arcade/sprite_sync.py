@@ -61,7 +61,7 @@ class SpriteSynchronizer:
         state = tracker.states.get(key)
         if state is None or state() is not sprite:
             return None
-        if tracker.dirty.pop(key, None) or not state.has_same_shape(sprite):
+        if not tracker.is_current(state, sprite):
             tracker.derive_state(state)
             self._registry.derive_attachments(state)
         return state
@@ -111,7 +111,7 @@ class SpriteSynchronizer:
 
     def _attach_joined_sprites(self, tracked: TrackedList, keys: list[int]) -> list[Attachment]:
         self._registry.remove_orphaned_thrusters()  # a new sprite may have the `id` of a collected member
-        sprites = tracked.observer() or ()
+        sprites = tracked.reference() or ()
         attachments = []
         for group in tracked.groups:
             joined: list[Any] = [

@@ -37,14 +37,6 @@ class SpriteState(internals.SpriteSnapshot):
         reuse_count: The observer's count.
     """
 
-    allocation: Any = None
-    target_row: int | None = None
-    source: TrackedList | None = None
-    transfer_frame: int | None = None
-    is_killed = False
-    is_discarded = False
-    reuse_count = 0
-
     def initialize(self, sprite: BasicSprite, row: int) -> None:
         """Set the attributes. The constructor of a weak reference accepts no further arguments."""
         self.read_appearance(sprite)
@@ -52,8 +44,15 @@ class SpriteState(internals.SpriteSnapshot):
         self.observer = observe_sprite(sprite)
         self.attachments: list[Attachment] = []
         self.nozzles: list[Attachment] = []
+        self.allocation: Any = None
+        self.target_row: int | None = None
         self.lists: list[TrackedList] = []
+        self.source: TrackedList | None = None
         self.shape = SpriteShape(get_texture_bounds(sprite.texture), 0.0, 0.0)
+        self.transfer_frame: int | None = None
+        self.is_killed = False
+        self.is_discarded = False
+        self.reuse_count = 0
 
 
 class SpriteTracker(SpriteListTracker):
@@ -68,8 +67,7 @@ class SpriteTracker(SpriteListTracker):
     """
 
     def __init__(self) -> None:
-        super().__init__()
-        self.table = SpriteTable()
+        super().__init__(SpriteTable())
         self.states: dict[int, SpriteState] = {}
         self.dirty = SpriteQueue()
         self.collected = deque[SpriteState]()
@@ -87,10 +85,15 @@ class SpriteTracker(SpriteListTracker):
             state.initialize(sprite, self._allocator.allocate_row())
             subscribe_queue(state.observer, self.dirty)
             self.states[id(sprite)] = state
-        elif state.lists and id(sprite) not in self.dirty and not self.read_individually([state]):
+        elif state.lists and self.is_current(state, sprite) and not self.read_individually([state]):
             return state
         self.derive_state(state)
         return state
+
+    def is_current(self, state: SpriteState, sprite: BasicSprite) -> bool:
+        """Return whether `state` still has the lists and the shape of its sprite."""
+        has_same_lists = id(sprite) not in self.dirty and len(sprite.sprite_lists) == len(state.lists)
+        return has_same_lists and state.has_same_shape(sprite)
 
     def reclaim_storage(self) -> None:
         """Stop tracking the sprites that nothing uses any longer, and shrink the storage."""
@@ -116,7 +119,7 @@ class SpriteTracker(SpriteListTracker):
         self.derive_dirty_states(self.begin_update())
         states = self.read_individually(self._individual.values()) if self._individual else []
         for tracked in self.lists.values():
-            if tracked.is_bulk and (sprites := tracked.observer()) is not None:
+            if tracked.is_bulk and (sprites := tracked.reference()) is not None:
                 imprecise_rows, resized_rows = self.table.read_list_arrays(tracked, sprites)
                 if imprecise_rows or resized_rows:
                     states += self.read_individually(tracked.members[row] for row in imprecise_rows)
@@ -134,9 +137,7 @@ class SpriteTracker(SpriteListTracker):
         if not (changed_lists or self.dirty):
             return ()
         states = {row: state for tracked in changed_lists for row, state in tracked.members.items()}
-        for key in self.dirty:
-            if (state := self.states.get(key)) is not None and not self._update_slot_if_unchanged(state):
-                states[state.row] = state
+        states |= {state.row: state for state in map(self.states.get, self.dirty) if state is not None}
         self.dirty.clear()
         for state in states.values():
             self.derive_state(state)
@@ -145,6 +146,7 @@ class SpriteTracker(SpriteListTracker):
     def derive_state(self, state: SpriteState) -> None:
         """Derive a sprite's whole state from its present lists and attributes, and the observer's facts."""
         self.changed[state.row] = state
+        self.dirty.pop(state.observer.key, None)
         self._set_lists(state, self._find_lists(state))
         in_discarded_lists = bool(state.lists) and all(tracked.is_discarded for tracked in state.lists)
         state.is_discarded = in_discarded_lists and internals.is_discarded(state)
@@ -167,7 +169,7 @@ class SpriteTracker(SpriteListTracker):
             table.alpha[row] = state.color[3] if state.visible else 0
 
         for tracked in state.lists:
-            if tracked.is_bulk and (slot := internals.find_slot(tracked.observer(), sprite)) is not None:
+            if tracked.is_bulk and (slot := internals.find_slot(tracked.reference(), sprite)) is not None:
                 table.slot[row] = slot
                 tracked.appearance = None
                 self._set_source(state, tracked)
@@ -175,23 +177,6 @@ class SpriteTracker(SpriteListTracker):
         self._set_source(state, None)
         if not state.is_killed or any(attachment.ignores_lists for attachment in state.attachments):
             self._individual[row] = state
-
-    def _update_slot_if_unchanged(self, state: SpriteState) -> bool:
-        """Return whether a dirty sprite has only rejoined its lists, which gives it a new slot."""
-        sprite = state()
-        if (
-            sprite is None
-            or state.transfer_frame is not None
-            or state.observer.leave_position is not None
-            or state.observer.reuse_count != state.reuse_count
-            or sprite.sprite_lists != [tracked.observer() for tracked in state.lists]
-            or not (state.lists and state.has_same_shape(sprite))
-        ):
-            return False
-        if state.source is not None:
-            self.table.scalar_view.slot[state.row] = state.source.observer().sprite_slot.get(sprite, 0)  # type: ignore[union-attr]
-            state.source.appearance = None
-        return True
 
     def _find_lists(self, state: SpriteState) -> list[TrackedList]:
         if (sprite := state()) is None:
