@@ -58,6 +58,7 @@ Camera(size=640)
 ShakeCamera(zom=2)
 ShakeCamera(seed="one")
 ShakeCamera(scissor=5)
+arcade_camera.activate(parallax="far")
 """
 
 

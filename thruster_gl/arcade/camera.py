@@ -1,7 +1,10 @@
 """`ShakeCamera`, and its adapters for Arcade's global clocks."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
+from functools import partial
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, cast
 
 from arcade import XYWH, Camera2D, Rect, Window, get_window
 from arcade.camera.data_types import DEFAULT_FAR, DEFAULT_NEAR_ORTHO
@@ -77,8 +80,30 @@ class ShakeCamera(Camera2D, CameraController):
         dt, wall_dt = self._unscaled_clock.resolve_time_steps(dt, wall_dt)
         self._advance(dt, wall_dt)
 
-    def use(self) -> None:
-        """Make this the active camera, with the shake and the zoom pulse applied."""
+    @contextmanager
+    def activate(self, parallax: float = 1.0) -> Generator[Self]:
+        """Call `use` for a `with` block, and then restore the previous camera and framebuffer.
+
+        Args:
+            parallax: As in `use`.
+        """
+        previous_camera = self._host_window.current_camera
+        previous_framebuffer = self._host_window.ctx.active_framebuffer
+        try:
+            self.use(parallax)
+            yield self
+        finally:
+            previous_framebuffer.use()
+            previous_camera.use()
+
+    def use(self, parallax: float = 1.0) -> None:
+        """Make this the active camera, with the shake and the zoom pulse applied.
+
+        Args:
+            parallax: The multiplier of the position and the shake offset. Below 1, a layer appears distant,
+                and at 0 it does not scroll. Zoom, roll and pulses are the same in every layer.
+        """
+        parallax = validate_number("parallax", parallax)
         view = self.view_data
         projection = self.projection_data
         saved_position = view.position
@@ -86,10 +111,12 @@ class ShakeCamera(Camera2D, CameraController):
         saved_zoom = view.zoom
         saved_rect = projection.rect
         if self._bounds or self._pixel_snap:
-            position, zoom = self._get_rendered_transform(self._get_view_rect(), self._get_resolution())
+            position, zoom = self._get_rendered_transform(
+                self._get_view_rect(), self._get_resolution(), parallax
+            )
         else:
             offset, zoom_factor = self._get_unbounded_effects()
-            position = complex(saved_position[0], saved_position[1]) + offset
+            position = (complex(saved_position[0], saved_position[1]) + offset) * parallax
             zoom = saved_zoom * zoom_factor
         try:
             view.position = (position.real, position.imag, saved_position[2])
@@ -105,6 +132,8 @@ class ShakeCamera(Camera2D, CameraController):
             view.up = saved_up
             view.zoom = saved_zoom
             projection.rect = saved_rect
+        if parallax != 1:
+            self._host_window.current_camera = cast(Self, _ParallaxLayer(self, parallax))
 
     if not TYPE_CHECKING:  # a type checker that saw this method would accept every misspelled attribute
 
@@ -142,6 +171,18 @@ class ShakeCamera(Camera2D, CameraController):
         framebuffer = self.render_target or self._host_window.ctx.active_framebuffer
         pixel_ratio = self._host_window.get_pixel_ratio() if framebuffer.is_default else 1
         return int(width * pixel_ratio), int(height * pixel_ratio)
+
+
+class _ParallaxLayer:
+    """The window's `current_camera` in a parallax layer. A nested camera restores it with a plain `use()`."""
+
+    def __init__(self, camera: ShakeCamera, parallax: float) -> None:
+        self._camera = camera
+        self.use = partial(camera.use, parallax)
+        self.activate = partial(camera.activate, parallax)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._camera, name)
 
 
 class FixedClockReader:

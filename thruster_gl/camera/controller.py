@@ -255,17 +255,18 @@ class CameraController:
             step = state.position - previous_position
             self._snap_bias = update_snap_bias(self._snap_bias, state, step, self._get_resolution())
 
-    def _get_rendered_transform(self, view: ViewRect, resolution: tuple[int, int]) -> tuple[complex, float]:
-        """Return the position and the zoom to draw with, in a viewport of `resolution` pixels."""
+    def _get_rendered_transform(
+        self, view: ViewRect, resolution: tuple[int, int], parallax: float
+    ) -> tuple[complex, float]:
+        """Return the position and the zoom to draw a layer with, in a viewport of `resolution` pixels."""
         offset, zoom_factor, position_bounds = self._get_bounded_effects(view)
         position, zoom = self._get_transform()
-        position += offset
+        position = (position + offset) * parallax
         zoom *= zoom_factor
         if self._pixel_snap:
-            rolled_view = view.rotate(self.shake_roll)
-            position = snap_to_pixels(
-                position + self._snap_bias, rolled_view, zoom, resolution, position_bounds
-            )
+            position += self._snap_bias * parallax
+            layer_bounds = position_bounds if parallax == 1 else UNBOUNDED
+            position = snap_to_pixels(position, view.rotate(self.shake_roll), zoom, resolution, layer_bounds)
         return position, zoom
 
     def _get_unbounded_effects(self) -> tuple[complex, float]:

@@ -7,7 +7,7 @@ from thruster_gl.camera.settings import PairSetting, Setting, get_settings
 from thruster_gl.camera.target_tracker import TargetTracker
 from thruster_gl.camera.viewport import ViewRect
 from thruster_gl.core.datatypes import Point, Vec2Like
-from thruster_gl.core.validation import validate_positive, validate_size, validate_vec2
+from thruster_gl.core.validation import validate_number, validate_positive, validate_size, validate_vec2
 
 _DEFAULT_SIZE = (1280, 720)  # used for following while `size` is None
 
@@ -47,16 +47,18 @@ class Camera(CameraController):
         self.zoom = zoom
         self.size = size
 
-    def shown(self, size: tuple[int, int]) -> tuple[complex, float, float]:
+    def shown(self, size: tuple[int, int], parallax: float = 1.0) -> tuple[complex, float, float]:
         """Return the view transform to draw with, including all effects.
 
         Args:
             size: The viewport's (width, height) in pixels.
+            parallax: The multiplier of the position and the shake offset, for a background layer.
 
         Returns:
             The center's world position as `x + yj`, pixels per world unit, and the roll in degrees clockwise.
         """
-        center, zoom = self._get_rendered_transform(ViewRect(complex(*size) / 2), size)
+        parallax = validate_number("parallax", parallax)
+        center, zoom = self._get_rendered_transform(ViewRect(complex(*size) / 2), size, parallax)
         return center, zoom, self.shake_roll
 
     def __getstate__(self) -> serialization.State:
