@@ -20,5 +20,11 @@ CONTRAIL = TrailStyle(
 )  # fmt: skip
 """A long, thin, white vapor trail."""
 
-BY_NAME = register_presets(TrailStyle, glow=GLOW, smoke=SMOKE, contrail=CONTRAIL)
+TRACER = TrailStyle(
+    seconds=0.07, width=(3.8, 1.0), drift=0, softness=0.85, gravity_scale=0, fade=0.55, core=1,
+    prewarm_speed=1100,
+)  # fmt: skip
+"""A bullet's short, hot streak, in the thruster's color. It has its full length in its first frame."""
+
+BY_NAME = register_presets(TrailStyle, glow=GLOW, smoke=SMOKE, contrail=CONTRAIL, tracer=TRACER)
 """The presets, by lowercase name. Such a name is accepted wherever a style is."""

@@ -23,6 +23,7 @@ SAMPLE_PATHS = {
     TrailStyle: [
         SAMPLE_DIRECTORY / "trail_every_key_v1.toml",
         SAMPLE_DIRECTORY / "trail_motion_keys_v2.toml",
+        SAMPLE_DIRECTORY / "trail_prewarm_v3.toml",
     ],
     BurstStyle: [
         SAMPLE_DIRECTORY / "burst_every_key_v1.toml",

@@ -53,7 +53,7 @@ def create_aged_burst(age, style=bursts.EXPLOSION, seed=1, position=(0, 0), **op
 
 
 def create_preset_scene(seed=1, pixel_size=None, center=0j, **overrides):
-    """Return a `ThrusterList` that shows three flames and every trail and burst preset.
+    """Return a `ThrusterList` that shows three flames with trails, and every burst preset.
 
     `overrides` replaces fields in all of the styles.
     """
@@ -66,7 +66,9 @@ def create_preset_scene(seed=1, pixel_size=None, center=0j, **overrides):
             style=replace_style(flame_style, **overrides),
             trail=replace_style(trail_style, **overrides),
         )
-        for flame_style, trail_style in zip(flame_styles, trails.BY_NAME.values(), strict=True)
+        for flame_style, trail_style in zip(
+            flame_styles, (trails.GLOW, trails.SMOKE, trails.CONTRAIL), strict=True
+        )
     ]
     for frame in range(-50, 1):
         for row, thruster in enumerate(thrusters):

@@ -22,7 +22,7 @@ def create_all_effects(coordinate=0.0):
     flames = ThrusterList(0)
     start_positions = np.array([(-60, 40 * row - 80) for row in range(len(styles.BY_NAME))]) + coordinate
     group = flames.add_many(
-        start_positions, style=[*styles.BY_NAME], trail=[*trails.BY_NAME, None, None, None], heat=60
+        start_positions, style=[*styles.BY_NAME], trail=[*trails.BY_NAME, None, None], heat=60
     )
     for frame in range(30):
         group.position = start_positions + np.array([4 * frame, 0])

@@ -38,7 +38,7 @@ def fly_nose_up(trail, path, seconds=1.5, dt=DT, count=1, scale=1, style=NO_FLAM
     return flames
 
 
-@pytest.mark.parametrize("trail", trails.BY_NAME)
+@pytest.mark.parametrize("trail", ["glow", "smoke", "contrail"])
 @pytest.mark.parametrize("seconds", [0.05, 0.4, 2])
 @pytest.mark.parametrize(
     "path",

@@ -352,7 +352,7 @@ def test_style_change_continues_ribbon_without_gap_or_overlap(moderngl_renderer)
 
 
 def test_batched_trails_in_mixed_styles_match_individual_trails(moderngl_renderer):
-    trail_styles = [replace_style(style, cover=0) for style in trails.BY_NAME.values()] * 4
+    trail_styles = [replace_style(style, cover=0) for style in trails.BY_NAME.values()] * 3
 
     def render_trails(indices):
         indices = np.array(indices)

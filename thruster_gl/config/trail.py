@@ -57,6 +57,9 @@ class TrailStyle(Style, GradientMixin):
         "The speed along the flame for a ship at rest, in radii per second, if that is more than `drift`")
     gravity_scale: float = declare_field(_MOTION, "Gravity scale", 1.0, NumberValidator(-10, 10),
         "Multiplies the fleet's `gravity`. With a negative value, smoke rises")
+    prewarm_speed: float = declare_field(_MOTION, "Prewarm speed", 0.0, NumberValidator(0, 10_000),
+        "If it is not 0, a ribbon starts as if its nozzle had already flown for `seconds`: at the speed of "
+        "its first step, up to this many world units per second, or at this speed until it moves")
 
     colors: tuple[RGB, ...] = declare_field(_COLOR, "Colors", (), GradientValidator(0, MAX_STOPS),
         "The gradient from the nozzle to the end. If empty, each point has the flame's color at its "
@@ -80,7 +83,10 @@ class TrailStyle(Style, GradientMixin):
         """The maximum number of points in one thruster's trail, which it reaches in sharp turns."""
         return math.ceil(self.seconds * MAX_SEGMENTS_PER_SECOND)
 
-    @property
+    @cached_property
     def segments_per_second(self) -> float:
-        """The segment rate in straight flight. A short trail needs a higher rate to show its gradient."""
-        return min(8 / min(self.seconds, 1), MAX_SEGMENTS_PER_SECOND)
+        """The segment rate in straight flight. A short trail needs a higher rate to show its gradient.
+
+        It is the maximum rate divided by a power of two, so that the segments of all styles end together.
+        """
+        return MAX_SEGMENTS_PER_SECOND / 2.0 ** min(max(round(math.log2(8 * self.seconds)), 0), 3)

@@ -107,6 +107,27 @@ def update_first_point(
     active.state[index] = ops.where(is_starting, RibbonState.STARTING, RibbonState.EXTENDING)
 
 
+def prewarm_ribbon(
+    active: ActiveSegmentTable, index: BatchIndex, emission: Emission, time: float, dt: float, ops: MathOps
+) -> None:
+    """Start a ribbon one lifetime before `time`, on the line of the nozzle's step in the last `dt` seconds.
+
+    The ribbon of a nozzle that has not moved stays `ENDED`, so it is prewarmed again in the next update.
+    """
+    style = emission.style
+    unit = emission.environment.unit
+    step = emission.position - active.nozzle_position[index]
+    max_speed = style.prewarm_speed * unit
+    velocity = ops.where(step == 0, -emission.direction * max_speed, step / (dt + 1e-9))
+    displacement = velocity * (style.seconds * max_speed / ops.maximum(abs(velocity), max_speed))
+    active.end_ribbon(index, emission.position - displacement, time - style.seconds, ops)
+    active.start_ribbon(index, emission.direction, unit)
+    active.new_time[index] = time
+    active.extend(index, displacement, style.seconds - 2 * dt, ops)  # the update's own step adds the rest
+    update_first_point(active, index, emission, ops)
+    active.state[index] = ops.where(step == 0, RibbonState.ENDED, RibbonState.EXTENDING)
+
+
 def _get_sideslip_factor(step: VectorArray, direction: VectorArray, ops: MathOps) -> FloatArray:
     """Return 0 if `step` is opposite to the exhaust `direction`, and 1 if it is sideways or along it."""
     alignment = step * direction.conjugate()

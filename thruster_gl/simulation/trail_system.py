@@ -54,7 +54,9 @@ class TrailSystem(EffectKind):
         self._committed = SegmentTable()
         self._rows: tuple[Rows, Rows] | None = None
         self._previous_clock = 0.0
-        self._time_since_commit = 0.0
+        self._commit_clock = (
+            0.5 / MAX_SEGMENTS_PER_SECOND
+        )  # between two frames, where rounding does not matter
 
     def set_style(self, rows: int | BatchIndex, style: TrailStyles) -> None:
         """Set the trail style of thrusters. Existing segments keep their style, and a ribbon continues."""
@@ -93,7 +95,6 @@ class TrailSystem(EffectKind):
         environment = self._environment
         self._previous_clock = self.clock
         self.clock += wall_dt
-        self._time_since_commit += wall_dt
         if environment.wind_velocity or environment.gravity:
             self._move_with_air(wall_dt)
         if dt < MIN_TIME_STEP:
@@ -109,10 +110,11 @@ class TrailSystem(EffectKind):
             position = thrusters.position[index]
             update_estimate(thrusters, index, position, dt, environment.time, environment.origin_shift, ops)
 
-        # Segments that are not full are committed at a shared interval, since one large batch is fastest.
-        commit_interval = 1 / self.styles.get_field_max("segments_per_second")
-        if is_commit_time := self._time_since_commit > 0.999 * commit_interval:
-            self._time_since_commit = 0.0
+        # Segments that are not full are committed at shared times, since one large batch is fastest.
+        start = self._commit_clock
+        end = start + min(wall_dt, _MAX_FRAME_TIME)
+        self._commit_clock = end
+        max_rate = self.styles.get_field_max("segments_per_second")
         for active, index, ops in self._active.iter_batches(rows):
             if wall_dt > _MAX_FRAME_TIME:  # the path is unknown, so it is drawn only if it closes a gap
                 has_expired = self._get_style(index, ops).seconds <= wall_dt
@@ -123,9 +125,9 @@ class TrailSystem(EffectKind):
             is_full = self._extend_ribbons(active, index, ops)
             if ops.any(active.sideslip_factor[index] > 0):
                 is_full |= trail_motion.has_diverging_ends(active, index)
-            if is_commit_time:
-                own_interval = 1 / self._get_style(index, ops).segments_per_second
-                is_full |= active.get_duration(index) > own_interval - 0.8 * commit_interval
+            if int(end * max_rate) > start * max_rate:
+                rate = self._get_style(index, ops).segments_per_second
+                is_full |= (end * rate // 1 > start * rate) & (active.get_duration(index) * rate > 0.2)
             self._run(_mark_full, index, is_full, ops)
 
     @override
@@ -269,12 +271,12 @@ class TrailSystem(EffectKind):
         return is_full
 
     def _apply_transitions(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
-        """End the ribbons that have teleported. Then commit or start those whose motion is decided."""
+        """End the ribbons that have teleported. Then commit segments and start ribbons."""
         motion_state = self._thrusters.get_view(ops).motion_state[index]
         self._run(self._restart_after_teleport, index, motion_state >= MotionState.TELEPORTED, ops)
-        state = active.state[index] * (motion_state & MotionState.UNDECIDED == 0)
-        self._run(self._commit_segments, index, state == RibbonState.FULL, ops)
-        self._run(self._start_ribbons, index, state == RibbonState.ENDED, ops)
+        is_full = active.state[index] == RibbonState.FULL
+        self._run(self._commit_segments, index, is_full & (motion_state == MotionState.CONTINUOUS), ops)
+        self._run(self._start_ribbons, index, active.state[index] == RibbonState.ENDED, ops)
 
     def _restart_after_teleport(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
         self._store_segments(active, index, ops)
@@ -286,8 +288,14 @@ class TrailSystem(EffectKind):
         active.end_ribbon(index, position, self.clock, ops)
 
     def _start_ribbons(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
-        direction = self._thrusters.get_view(ops).exhaust_direction[index]
-        active.start_ribbon(index, direction, self._environment.unit)
+        thrusters = self._thrusters.get_view(ops)
+        is_decided = thrusters.motion_state[index] & MotionState.UNDECIDED == 0
+        has_prewarm = self._get_style(index, ops).prewarm_speed > 0
+        for row in ops.select_batches(index, is_decided & ops.logical_not(has_prewarm)):
+            active.start_ribbon(row, thrusters.exhaust_direction[row], self._environment.unit)
+        for row in ops.select_batches(index, has_prewarm & (active.state[index] == RibbonState.ENDED)):
+            dt = self.clock - self._previous_clock
+            trail_motion.prewarm_ribbon(active, row, self._get_emission(row, ops), self.clock, dt, ops)
 
     def _update_first_points(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
         trail_motion.update_first_point(active, index, self._get_emission(index, ops), ops)
