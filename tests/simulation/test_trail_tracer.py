@@ -17,12 +17,12 @@ pytestmark = pytest.mark.usefixtures("window")
 
 
 def fire_bullets(count=1, angle=90, **options):
-    """Return a list with tracers, and its bullets. The first one is at the origin."""
+    """Return a list with tracers, and its bullets. The first one is near the origin."""
     flames = ThrusterList(0)
     bullets = create_sprite_list()
     flames.attach_all(bullets, style=None, trail="tracer", **options)
     flames.update(DT)
-    bullets.extend(arcade.SpriteSolidColor(6, 6, 0, 1000 * index, angle=angle) for index in range(count))
+    bullets.extend(arcade.SpriteSolidColor(6, 6, 0.1, 1000 * index, angle=angle) for index in range(count))
     return flames, bullets
 
 
@@ -43,8 +43,9 @@ def test_tracer_looks_the_same_in_every_frame(moderngl_renderer, count, angle, s
         assert sum_brightness(image) == approx(sum_brightness(images[-1]), rel=0.1)
 
 
-def test_tracer_of_unmoved_bullet_follows_its_tail_and_then_its_path(moderngl_renderer):
-    flames, bullets = fire_bullets(angle=0)
+@pytest.mark.parametrize("count", [1, 40])
+def test_tracer_of_unmoved_bullet_follows_its_tail_and_then_its_path(moderngl_renderer, count):
+    flames, bullets = fire_bullets(count, angle=0)
     left, bottom, _, _ = get_lit_bounds(moderngl_renderer.render_image(step_frames(flames, 1)))
     assert (left, bottom) == approx((155, 40), abs=6)
     bullets.move(20, 0)

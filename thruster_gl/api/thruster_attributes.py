@@ -72,6 +72,22 @@ class _ThrottleProperty(NumberProperty[Scalar]):
     def encode_each(self, values: Values) -> object:
         return np.clip(cast("FloatArray", super().encode_each(values)), 0.0, MAX_THROTTLE)
 
+    def read_row(self, simulation: Simulation, row: int) -> object:
+        simulation.flames.thrust_allocator.sync_throttles(row)
+        return super().read_row(simulation, row)
+
+    def read_rows(self, simulation: Simulation, index: BatchIndex) -> object:
+        simulation.flames.thrust_allocator.sync_throttles(index)
+        return super().read_rows(simulation, index)
+
+    def write_row(self, simulation: Simulation, row: int, stored: object) -> None:
+        simulation.flames.thrust_allocator.sync_throttles(row)
+        super().write_row(simulation, row, stored)
+
+    def write_rows(self, simulation: Simulation, index: BatchIndex, stored: object) -> None:
+        simulation.flames.thrust_allocator.sync_throttles(index)
+        super().write_rows(simulation, index, stored)
+
 
 class _VisibleProperty(TypedProperty[BoolLike | None, bool | None, tuple[bool | None, ...]]):
     def encode(self, value: object) -> int:

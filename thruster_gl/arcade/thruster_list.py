@@ -9,7 +9,6 @@ from arcade import BasicSprite, SpriteList
 from arcade.clock import GLOBAL_CLOCK
 
 from thruster_gl.api.fleet import Fleet, prepare_for_render
-from thruster_gl.api.thruster_attributes import PROPERTIES
 from thruster_gl.arcade import gl_backend
 from thruster_gl.arcade.handles import AttachedGroup, AttachedThruster, AttachOptions, encode_options
 from thruster_gl.arcade.sprite_sync import SpriteSynchronizer
@@ -20,7 +19,7 @@ from thruster_gl.core.validation import make_value_error, validate_bool, validat
 from thruster_gl.render.post.processor import validate_strengths
 from thruster_gl.render.renderer import validate_layer
 from thruster_gl.simulation.effect_kind import LAYERS, Layer
-from thruster_gl.simulation.thrust_allocation import get_thrust_allocator
+from thruster_gl.simulation.thrust_allocation import clamp_command
 
 _SCENE_HINT = "To draw flames in a Scene, add `flames.layer` to it"
 
@@ -169,20 +168,18 @@ class ThrusterList(Fleet):
             strafe: The thrust toward the ship's right, from -1 to 1.
             turn: The clockwise torque, from -1 to 1.
         """
-        commands = (
-            _clamp_command("forward", forward),
-            _clamp_command("strafe", strafe),
-            _clamp_command("turn", turn),
+        command = (
+            clamp_command("forward", forward),
+            clamp_command("strafe", strafe),
+            clamp_command("turn", turn),
         )
-        state = self._synchronizer.get_state(sprite)
-        attachments = (
-            [item for item in state.nozzles if self._simulation.has_flame(item.row)] if state else []
-        )
-        if not attachments:
-            return
-        allocator = get_thrust_allocator(tuple(attachment.force for attachment in attachments))
-        for attachment, throttle in zip(attachments, allocator.get_throttles(commands), strict=True):
-            PROPERTIES["throttle"].write_row(self._simulation, attachment.row, throttle)
+        if state := self._synchronizer.get_state(sprite):
+            allocator = self._simulation.flames.thrust_allocator
+            if state.allocation is None or state.allocation.version is not allocator.version:
+                state.allocation = allocator.create_nozzle_set(
+                    {item.row: item.force for item in state.nozzles}
+                )
+            allocator.commands[id(sprite)] = (state.allocation, command)
 
     @override
     def update(self, dt: float, wall_dt: float | None = None) -> None:
@@ -287,10 +284,6 @@ class ThrusterList(Fleet):
             backend = gl_backend.get_backend()
             if not backend.renderer.can_skip_draw(self._simulation, layers) and (view := backend.read_view()):
                 backend.renderer.draw(prepare_for_render(self), view, layers, opacity * self._alpha / 255)
-
-
-def _clamp_command(name: str, command: Scalar) -> float:
-    return min(max(validate_number(name, command), -1.0), 1.0)
 
 
 class _SceneLayer(SpriteList[BasicSprite]):

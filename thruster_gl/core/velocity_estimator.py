@@ -13,7 +13,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from thruster_gl.core.datatypes import IntArray, VectorArray
+from thruster_gl.core.datatypes import Array, IntArray, VectorArray
 from thruster_gl.core.ops import EPSILON, BatchIndex, MathOps
 from thruster_gl.core.table import Table, column
 
@@ -87,7 +87,8 @@ def update_estimate(
     """
     step = ops.to_complex64(position - table.last_position[index])
     table.last_position[index] = position
-    if ops.any(was_interrupted := table.motion_state[index] != 0):
+    was_interrupted: Array = table.motion_state[index]
+    if ops.any(was_interrupted):
         # An undecided step becomes a teleport at the timeout, or at the next step unless that confirms it.
         for view, row, row_ops in table.iter_batches(ops.select_rows(index, was_interrupted)):
             is_waiting = view.last_position[row] == view.long_step_end[row]

@@ -22,6 +22,7 @@ from thruster_gl.simulation.effect_kind import (
 )
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flames import ThrusterTable
+from thruster_gl.simulation.thrust_allocation import ThrustAllocator
 
 _PLAIN = Shader("flame", 3, EMISSIVE_PASSES, switches={"SHAPED": False, "TURBULENT": False})
 _SHAPED = Shader("flame", 3, EMISSIVE_PASSES, switches={"SHAPED": True, "TURBULENT": False})
@@ -56,6 +57,7 @@ class FlameSystem(EffectKind):
         self.dirty_rows = DirtySet()
         self.heat_dirty_rows = DirtySet()
         self.throttle_dirty_rows = DirtySet()
+        self.thrust_allocator = ThrustAllocator(self.thrusters, self.styles, self.throttle_dirty_rows)
         self.appearance_version = 0
         self.spark_opacity_version = 0
         self._environment = environment
@@ -65,6 +67,8 @@ class FlameSystem(EffectKind):
 
     @override
     def update(self, dt: float, wall_dt: float) -> None:
+        if self.thrust_allocator.commands:
+            self.thrust_allocator.apply_commands()
         rows = self.allocator.get_rows_to_process()
         if self.dirty_rows:
             self._update_settings(rows)
@@ -79,6 +83,8 @@ class FlameSystem(EffectKind):
 
     @override
     def flush(self) -> None:
+        if self.thrust_allocator.commands:
+            self.thrust_allocator.apply_commands()
         if self.dirty_rows:
             self._update_settings(self.allocator.get_rows_to_process())
         if self.heat_dirty_rows:

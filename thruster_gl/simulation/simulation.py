@@ -7,7 +7,6 @@ import numpy as np
 
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.registry import NO_STYLE
-from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core.datatypes import IntArray
 from thruster_gl.core.ops import BatchIndex, MathOps
 from thruster_gl.core.table import Rows, index_to_rows
@@ -22,12 +21,10 @@ from thruster_gl.simulation.flames import ThrusterTable
 from thruster_gl.simulation.particle_pool import SparkPool
 from thruster_gl.simulation.spark_emitter import SparkEmitter
 from thruster_gl.simulation.targets import TargetTable
-from thruster_gl.simulation.trail_system import TrailSystem
+from thruster_gl.simulation.trail_system import TrailStyles, TrailSystem
 
 type FlameStyles = FlameStyle | list[FlameStyle]
 """One style for all rows, or one per row."""
-type TrailStyles = TrailStyle | list[TrailStyle | None] | None
-"""One optional style for all rows, or one per row."""
 
 _RECLAIM_INTERVAL = 0.25  # seconds
 _MAX_RANDOM_PHASE = 100.0  # seconds
@@ -156,12 +153,9 @@ class Simulation:
         replaced = self.styles.sum_field("max_sparks", self.thrusters.flame_style_index[rows])
         self._total_max_sparks = self._get_total_max_sparks(style, len(index_to_rows(rows)), replaced)
         self.thrusters.flame_style_index[rows] = self.styles.register_styles(style)
+        self.flames.thrust_allocator.version = object()
         self.apply_style_and_phase(rows)
         self._emitter.limit_headroom(None)
-
-    def has_flame(self, row: int) -> bool:
-        """Return whether a thruster has a flame style, and not `style = None`."""
-        return self.styles.styles[self.thrusters.scalar_view.flame_style_index[row]].has_flame
 
     def set_trail_style(self, rows: int | BatchIndex, trail: TrailStyles) -> None:
         """Replace the trail style of thrusters."""

@@ -1,28 +1,28 @@
 """Thrust allocation: converts forward, strafe and turn commands to one throttle per nozzle.
 
-For each direction of each axis, the best throttles are computed once per nozzle layout, as a small quadratic
-program. A command is a weighted sum of those solutions.
+Commands are stored, and applied to all ships at once before a throttle is next used. A command is a weighted
+sum of its layout's solutions for the six directions. Each one is computed when it is first needed.
 """
 
 import math
-from functools import cache, lru_cache, partial
-from itertools import combinations
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from thruster_gl.core.datatypes import FloatArray
+from thruster_gl.config.flame import FlameStyle
+from thruster_gl.config.registry import StyleRegistry
+from thruster_gl.core.datatypes import FloatArray, Scalar
+from thruster_gl.core.ops import BatchIndex
+from thruster_gl.core.table import MAX_SCALAR_ROWS, DirtySet
+from thruster_gl.core.validation import validate_number
+from thruster_gl.simulation.flames import ThrusterTable
+from thruster_gl.simulation.thrust_solver import DIRECTIONS, solve_directions
 
-_SIDE_EFFECT_PENALTY = 400.0  # the weight of the squared force or torque on the axes that are not commanded
-_MIN_RELATIVE_EFFICIENCY = (
-    0.85  # a combination of nozzles fires only if it is nearly as efficient as the mean
-)
-_MIN_USEFUL_RATIO = 0.25  # a direction is unavailable if its effect is less than this times its side effects
-_MIN_THROTTLE = 0.04  # a smaller trim is not visible
-_REGULARIZATION = 1e-3  # gives nozzles with the same effect the same throttle
-
-type _Solution = list[tuple[int, float]]
-"""The (nozzle index, throttle) pairs of the nozzles that fire."""
+_UNSOLVED = 1e300  # the throttle of a direction until it is solved, so that any use of it saturates
 
 
 class NozzleForce(NamedTuple):
@@ -40,101 +40,110 @@ class NozzleForce(NamedTuple):
         force = -exhaust_direction * thrust
         local_force = force * nose.conjugate()
         torque = (force * lever_arm.conjugate()).imag
-        # Rounding lets a sprite that changes its scale keep its cached allocator.
+        # Rounding lets a sprite that changes its scale keep its solutions.
         return cls(round(local_force.real, 5), round(-local_force.imag, 5), round(-torque, 5))
 
 
-class ThrustAllocator:
-    """Computes the throttles of one nozzle layout."""
+class _Layout:
+    """The forces of a ship's nozzles, and their throttles for each direction."""
 
     def __init__(self, forces: tuple[NozzleForce, ...]) -> None:
-        """Create an allocator for nozzles with `forces`. Each direction is solved when it is first used."""
-        self._nozzle_count = len(forces)
-        self._get_solution = cache(partial(_solve_direction, np.array(forces).T))
-        self._opposed_pairs = [
-            (first, second, math.hypot(*forces[first]) / math.hypot(*forces[second]))
-            for first, second in combinations(range(len(forces)), 2)
-            if np.dot(forces[first], forces[second])
-            < -0.999 * math.hypot(*forces[first]) * math.hypot(*forces[second])
+        self.forces = forces
+        self.solutions = np.full((1, len(DIRECTIONS), len(forces)), _UNSOLVED)
+
+
+# Ships with equal nozzles share their solutions. Each ship keeps its layout, so an eviction costs nothing.
+_get_layout = lru_cache(256)(_Layout)
+
+
+class NozzleSet(NamedTuple):
+    """The nozzles of one ship. It is valid while its `version` is that of the allocator."""
+
+    rows: list[int]
+    layout: _Layout
+    version: object
+
+
+class ThrustAllocator:
+    """Sets the throttles of ships from their commands.
+
+    Attributes:
+        commands: The commands that have not been applied, by ship.
+        version: An object that is replaced whenever a thruster may have gained or lost its flame.
+    """
+
+    def __init__(
+        self, thrusters: ThrusterTable, styles: StyleRegistry[FlameStyle], dirty_rows: DirtySet
+    ) -> None:
+        self.commands: dict[int, tuple[NozzleSet, tuple[float, float, float]]] = {}
+        self.version = object()
+        self._thrusters = thrusters
+        self._styles = styles
+        self._dirty_rows = dirty_rows
+
+    def create_nozzle_set(self, forces: Mapping[int, NozzleForce]) -> NozzleSet:
+        """Return the nozzles among the thrusters that have `forces`, by row: those that have a flame."""
+        rows = [row for row in forces if self._has_flame(row)]
+        return NozzleSet(rows, _get_layout(tuple(forces[row] for row in rows)), self.version)
+
+    def sync_throttles(self, rows: int | BatchIndex) -> None:
+        """Apply the commands before the throttle of `rows` is read or written, if they may include it."""
+        if self.commands and (not isinstance(rows, int) or self._has_flame(rows)):
+            self.apply_commands()
+
+    def apply_commands(self) -> None:
+        """Write the throttles of all stored commands, in one batch per nozzle count."""
+        batches = defaultdict(list)
+        is_few = len(self.commands) <= MAX_SCALAR_ROWS
+        for ship, command in self.commands.values():
+            if ship.rows and not (is_few and self._write_unsaturated(ship, command)):
+                batches[len(ship.rows)].append((ship.rows, ship.layout, command))
+        self.commands.clear()
+        for batch in batches.values():
+            ship_rows, layouts, commands = zip(*batch, strict=True)
+            weights = np.fromiter(chain.from_iterable(commands), float).reshape(-1, 3) @ DIRECTIONS.T
+            throttles = _mix_solutions(layouts, np.maximum(weights, 0)).ravel()
+            rows = np.fromiter(chain.from_iterable(ship_rows), np.intp)
+            self._dirty_rows.mark_rows(rows[self._thrusters.throttle[rows] != throttles])
+            self._thrusters.throttle[rows] = throttles
+
+    def _write_unsaturated(self, ship: NozzleSet, command: tuple[float, float, float]) -> bool:
+        """Write one ship's throttles without the cost of array calls, or return False if any exceeds 1."""
+        weights = [max(sign * value, 0.0) for sign in (1, -1) for value in command]
+        throttles = [
+            max(math.sumprod(weights, values), 0.0) for values in ship.layout.solutions[0].T.tolist()
         ]
+        if is_unsaturated := max(throttles) <= 1:
+            column = self._thrusters.scalar_view.throttle
+            for row, throttle in zip(ship.rows, throttles, strict=True):
+                if column[row] != throttle:
+                    column[row] = throttle
+                    self._dirty_rows.add(row)
+        return is_unsaturated
 
-    def get_throttles(self, commands: tuple[float, float, float]) -> list[float]:
-        """Return each nozzle's throttle from 0 to 1, for (forward, strafe, turn) commands from -1 to 1."""
-        terms = [
-            (abs(command), self._get_solution(axis, command > 0))
-            for axis, command in enumerate(commands)
-            if command
-        ]
-        throttles = self._sum_solutions(terms)
-        if max(throttles) > 1:
-            # Only the axes that share a saturated nozzle are scaled down.
-            terms = [
-                (weight / max(1.0, *(throttles[nozzle] for nozzle, _ in solution)), solution)
-                for weight, solution in terms
-                if solution
-            ]
-            throttles = [min(throttle, 1.0) for throttle in self._sum_solutions(terms)]
-        return throttles
-
-    def _sum_solutions(self, terms: list[tuple[float, _Solution]]) -> list[float]:
-        """Return the weighted sum of solutions, without the thrust that opposed nozzles would cancel."""
-        throttles = [0.0] * self._nozzle_count
-        for weight, solution in terms:
-            for nozzle, throttle in solution:
-                throttles[nozzle] += weight * throttle
-        for first, second, thrust_ratio in self._opposed_pairs:
-            if throttles[first] and throttles[second]:
-                net_throttle = throttles[first] - throttles[second] / thrust_ratio
-                throttles[first] = max(net_throttle, 0.0)
-                throttles[second] = max(-net_throttle * thrust_ratio, 0.0)
-        return throttles
+    def _has_flame(self, row: int) -> bool:
+        return self._styles.styles[self._thrusters.scalar_view.flame_style_index[row]].has_flame
 
 
-get_thrust_allocator = lru_cache(256)(ThrustAllocator)
+def clamp_command(name: str, command: Scalar) -> float:
+    """Validate one axis of a command, and clamp it to the range from -1 to 1."""
+    if type(command) in (float, int) and -1 <= command <= 1:
+        return float(command)
+    return min(max(validate_number(name, command), -1.0), 1.0)
 
 
-def _solve_direction(forces: FloatArray, axis: int, is_positive: bool) -> _Solution:
-    """Return the throttles for a full command on one axis. `forces` has shape (3, nozzle count)."""
-    forces = forces / (np.hypot(forces[0], forces[1]).max() or 1.0)
-    thrust = np.hypot(forces[0], forces[1])
-    effect = forces[axis] if is_positive else -forces[axis]
-    side_effects = np.delete(forces, axis, axis=0)
-    penalty = _SIDE_EFFECT_PENALTY * side_effects.T @ side_effects + np.diag(_REGULARIZATION * thrust)
-
-    # The first solution is the strongest. The second drops the nozzles that waste thrust, such as a main
-    # engine that would turn the ship only by firing against a braking jet.
-    throttles = _maximize_quadratic(effect, penalty)
-    if not throttles.any():
-        return []
-    mean_efficiency = (effect @ throttles) / (thrust @ throttles)
-    throttles = _maximize_quadratic(effect - _MIN_RELATIVE_EFFICIENCY * mean_efficiency * thrust, penalty)
-
-    # If the direction always has side effects, the penalty keeps its throttles small, so they are scaled up.
-    throttles /= throttles.max() or 1.0
-    throttles[throttles < _MIN_THROTTLE] = 0.0
-    if effect @ throttles <= _MIN_USEFUL_RATIO * np.linalg.norm(side_effects @ throttles):
-        return []
-    return [(nozzle, throttle) for nozzle, throttle in enumerate(throttles.round(2).tolist()) if throttle]
-
-
-def _maximize_quadratic(reward: FloatArray, penalty: FloatArray) -> FloatArray:
-    """Maximize `reward @ x - x @ penalty @ x / 2` for `x` from 0 to 1, by the active-set method."""
-    solution = np.zeros(len(reward))
-    is_free = np.zeros(len(reward), bool)
-    for _ in range(10 * len(reward)):
-        gradient = reward - penalty @ solution
-        gain = np.where(is_free, 0.0, np.where(solution == 0, gradient, -gradient))
-        if gain.max() < 1e-9:
-            break
-        is_free[gain.argmax()] = True
-        while len(free := np.flatnonzero(is_free)):
-            # Step toward the optimum of the free variables, and fix the first one that reaches a bound.
-            step = np.linalg.solve(penalty[free][:, free], (reward - penalty @ solution)[free])
-            step_limits = np.where(step > 0, 1 - solution[free], solution[free]) / (abs(step) + 1e-300)
-            solution[free] += min(step_limits.min(), 1.0) * step
-            if step_limits.min() >= 1:
-                break
-            bounded = free[step_limits.argmin()]
-            solution[bounded] = round(solution[bounded])
-            is_free[bounded] = False
-    return solution
+def _mix_solutions(layouts: Sequence[_Layout], weights: FloatArray) -> FloatArray:
+    """Return each ship's throttles from 0 to 1, given the weight of each of its directions."""
+    solutions = np.concatenate([layout.solutions for layout in layouts])
+    if np.count_nonzero(is_missing := weights * (solutions[..., 0] == _UNSOLVED)):
+        problems = list({(layouts[ship], direction) for ship, direction in np.argwhere(is_missing).tolist()})
+        forces = np.array([layout.forces for layout, _ in problems])
+        results = solve_directions(forces, np.array([direction for _, direction in problems]))
+        for (layout, direction), result in zip(problems, results, strict=True):
+            layout.solutions[0, direction] = result
+        return _mix_solutions(layouts, weights)
+    throttles: FloatArray = np.vecmat(weights, solutions)
+    if np.count_nonzero(throttles > 1):  # only the axes that share a saturated nozzle are scaled down
+        peaks = ((solutions > 0) * throttles[:, None]).max(axis=2, initial=1)
+        throttles = np.vecmat(weights / peaks, solutions).clip(max=1)
+    return np.maximum(throttles, 0)

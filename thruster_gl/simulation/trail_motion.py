@@ -26,6 +26,7 @@ _FULL_SLIP = 0.55
 _SLIP_RELEASE_TIME = 0.8  # seconds of nose-first flight until the sideslip factor has fallen to 0
 _JITTER_FRACTION = 0.3  # of the style's drift: this much of the ship's speed is ignored
 _JET_GAIN = 1.7  # the extra speed along the flame, as a multiple of the ship's backward and sideways speed
+_MIN_STEP = 0.01  # world units: a shorter first step may be the rounding of a position to float32
 _JET_RISE_TIME = 0.5  # seconds for that speed to rise by `drift`: more than the impulse's time constant
 _JET_RISE_ANGLE = 0.5  # radians of yaw within which that speed may rise from 0
 
@@ -96,6 +97,7 @@ def update_first_point(
     """Set the velocity of a ribbon's first point, which has no earlier path, from its segment so far."""
     duration = active.get_duration(index) + 1e-9
     step = active.displacement[index]
+    step = step * (abs(step) > _MIN_STEP * emission.environment.unit)
     active.set_tangent(index, step)
     direction = active.old_direction[index]
     factor = _get_sideslip_factor(step, direction + active.new_direction[index], ops) * emission.has_exhaust
@@ -117,15 +119,16 @@ def prewarm_ribbon(
     style = emission.style
     unit = emission.environment.unit
     step = emission.position - active.nozzle_position[index]
+    is_at_rest = abs(step) <= _MIN_STEP * unit
     max_speed = style.prewarm_speed * unit
-    velocity = ops.where(step == 0, -emission.direction * max_speed, step / (dt + 1e-9))
+    velocity = ops.where(is_at_rest, -emission.direction * max_speed, step / (dt + 1e-9))
     displacement = velocity * (style.seconds * max_speed / ops.maximum(abs(velocity), max_speed))
     active.end_ribbon(index, emission.position - displacement, time - style.seconds, ops)
     active.start_ribbon(index, emission.direction, unit)
     active.new_time[index] = time
     active.extend(index, displacement, style.seconds - 2 * dt, ops)  # the update's own step adds the rest
     update_first_point(active, index, emission, ops)
-    active.state[index] = ops.where(step == 0, RibbonState.ENDED, RibbonState.EXTENDING)
+    active.state[index] = ops.where(is_at_rest, RibbonState.ENDED, RibbonState.EXTENDING)
 
 
 def _get_sideslip_factor(step: VectorArray, direction: VectorArray, ops: MathOps) -> FloatArray:

@@ -290,10 +290,12 @@ class TrailSystem(EffectKind):
     def _start_ribbons(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
         thrusters = self._thrusters.get_view(ops)
         is_decided = thrusters.motion_state[index] & MotionState.UNDECIDED == 0
-        has_prewarm = self._get_style(index, ops).prewarm_speed > 0
-        for row in ops.select_batches(index, is_decided & ops.logical_not(has_prewarm)):
+        prewarm_speed = self._get_style(index, ops).prewarm_speed
+        for row in ops.select_batches(index, is_decided & (prewarm_speed == 0)):
             active.start_ribbon(row, thrusters.exhaust_direction[row], self._environment.unit)
-        for row in ops.select_batches(index, has_prewarm & (active.state[index] == RibbonState.ENDED)):
+        for row in ops.select_batches(
+            index, (prewarm_speed > 0) & (active.state[index] == RibbonState.ENDED)
+        ):
             dt = self.clock - self._previous_clock
             trail_motion.prewarm_ribbon(active, row, self._get_emission(row, ops), self.clock, dt, ops)
 
