@@ -59,7 +59,7 @@ void main() {
     flame.softness = style.softness;
     flame.turbulence = min(style.turbulence * flicker_scale, 1.0);
     flame.outline = style.base_taper > 0.0 ? TAPERED_OUTLINE : style.is_shaped > 0.0 ? ROUNDED_OUTLINE : PLAIN_OUTLINE;
-    flame.noise_scale = vec2(style.turbulence_detail, 0.4 + 0.12 * style.turbulence_detail);
+    flame.noise_scale = vec2(style.turbulence_detail, (0.4 + 0.12 * style.turbulence_detail) * style.turbulence_stretch);
     flame.turbulence_phase = turbulence_phase;
     flame.diamond_count = style.diamond_count;
     flame.diamond_strength = style.diamonds;

@@ -4,13 +4,14 @@ This package contains the simulation, and imports only numpy. To draw it, use `t
 `thruster_gl.moderngl` or `thruster_gl.headless`.
 """
 
-from thruster_gl import bursts, limits, shakes, styles, trails
+from thruster_gl import bursts, limits, particles, shakes, styles, trails
 from thruster_gl.api.fleet import Fleet
 from thruster_gl.api.handles import LiveSparks, RemovedError, Thruster, ThrusterGroup
 from thruster_gl.camera.standalone import Camera
 from thruster_gl.config.burst import BurstStyle
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.layout import NozzleLayout
+from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core.datatypes import Point
 
@@ -22,6 +23,7 @@ __all__ = [
     "Fleet",
     "LiveSparks",
     "NozzleLayout",
+    "ParticleStyle",
     "Point",
     "RemovedError",
     "Thruster",
@@ -29,6 +31,7 @@ __all__ = [
     "TrailStyle",
     "bursts",
     "limits",
+    "particles",
     "shakes",
     "styles",
     "trails",

@@ -9,8 +9,17 @@ MAX_SPARKS_PER_THRUSTER = 10_000
 MAX_SPARKS = 50_000_000
 """The sum of `max_sparks` over the thrusters of one fleet."""
 
+MAX_PARTICLES = 10_000_000
+"""The number of live particles in one fleet, apart from flame sparks. A thruster counts at throttle 2."""
+
+MAX_TEXTURE_SIDE = 2048
+"""The width and height of a particle's texture, in pixels."""
+
+MAX_ATLAS_SIDE = 4096
+"""The side of the square that holds the particle textures in use in one layer of a fleet, in pixels."""
+
 MAX_STYLES = 4096
-"""The number of different styles of each kind in use in one fleet: flame, trail and burst."""
+"""The number of different styles of each kind in use in one fleet."""
 
 MAX_TRAIL_POINTS = 10_000_000
 """The number of points in all trails of one fleet. A trail counts as 60 points per second of lifetime."""

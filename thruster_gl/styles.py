@@ -6,8 +6,15 @@ from thruster_gl.config.flame import FlameStyle
 CLASSIC = FlameStyle()
 """Four hard-edged triangles, from yellow to deep red, and a few sparks."""
 
-STANDARD = FlameStyle(base_taper=0.28, softness=0.55, bulge=0.25, width=0.17, cover=1)
-"""`CLASSIC` for any background and any art: it has a soft outline, and emits no light ahead of its nozzle."""
+STANDARD = FlameStyle(
+    width=0.115, swell=0.5, base_taper=0.02, bulge=0.55, softness=0.6,
+    turbulence=0.24, turbulence_detail=3.5, turbulence_speed=3.5, turbulence_stretch=3.2,
+    glow_width=1.9, glow_alpha=0.26, main_alpha=1.0, core_length=0.72, core_width=0.58,
+    second_length=0.9, second_width=0.8, second_alpha=0.85,
+    spark_size=(0.6, 1.2), spark_jitter=34, spark_drift=170, spark_spread=12, spark_inherit=0.5,
+    spark_ship_radius=37.5, spark_stretch=0.055, spark_cooling=0.8, cover=1,
+)  # fmt: skip
+"""A soft jet with the heat colors and flicker of `CLASSIC`, for any background and any size of ship."""
 
 ROCKET = FlameStyle(
     reach=1.45, overshoot=0.35, choke=0.15, width=0.18, swell=0.45,
@@ -22,7 +29,7 @@ ROCKET = FlameStyle(
     spool_up=0.2, spool_down=0.3, flare=0.35, sparks_linger=True,
     spark_rate=110, max_sparks=160, spark_life=(0.2, 0.65), spark_size=(0.6, 1.7), spark_along=(0.15, 0.8),
     spark_spread=22, spark_jitter=55, spark_drift=170, spark_inherit=0.5, spark_brighten=75,
-    spark_ship_radius=37.5, cover=1,
+    spark_ship_radius=37.5, spark_stretch=0.055, spark_cooling=1, cover=1,
 )  # fmt: skip
 """A wide, turbulent flame with many sparks."""
 
@@ -39,7 +46,7 @@ ION = FlameStyle(
     spool_up=0.3, spool_down=0.4, flare=0.3, sparks_linger=True,
     spark_rate=14, max_sparks=24, spark_life=(0.25, 0.6), spark_size=(0.6, 1.1), spark_along=(0.2, 0.7),
     spark_spread=7, spark_jitter=5, spark_drift=190, spark_inherit=0.7, spark_brighten=90,
-    spark_ship_radius=37.5, cover=1,
+    spark_ship_radius=37.5, spark_stretch=0.06, spark_cooling=1, cover=1,
 )  # fmt: skip
 """A thin, steady, blue flame."""
 
@@ -57,7 +64,7 @@ AFTERBURNER = FlameStyle(
     spool_up=0.12, spool_down=0.2, flare=0.25, sparks_linger=True,
     spark_rate=25, max_sparks=30, spark_life=(0.1, 0.3), spark_size=(0.6, 1.3), spark_along=(0.3, 0.85),
     spark_spread=14, spark_jitter=22, spark_drift=380, spark_inherit=0.6, spark_brighten=80,
-    spark_ship_radius=37.5, cover=1,
+    spark_ship_radius=37.5, spark_stretch=0.035, spark_cooling=1, cover=1,
 )  # fmt: skip
 """A long flame with shock diamonds."""
 
@@ -74,7 +81,7 @@ RCS = FlameStyle(
     spool_up=0.03, spool_down=0.06, flare=0.5, sparks_linger=True,
     spark_rate=45, max_sparks=24, spark_life=(0.06, 0.2), spark_size=(0.5, 1.0), spark_along=(0.3, 0.8),
     spark_spread=8, spark_jitter=55, spark_drift=150, spark_inherit=0.9, spark_brighten=0,
-    spark_ship_radius=37.5, cover=1,
+    spark_ship_radius=37.5, spark_stretch=0.045, spark_cooling=1, cover=1,
 )  # fmt: skip
 """A short white jet with a fast throttle response, for maneuvering thrusters."""
 

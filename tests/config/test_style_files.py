@@ -19,6 +19,7 @@ SAMPLE_PATHS = {
         SAMPLE_DIRECTORY / "flame_added_keys_v2.toml",
         SAMPLE_DIRECTORY / "flame_base_taper_v3.toml",
         SAMPLE_DIRECTORY / "flame_post_effects_v3.toml",
+        SAMPLE_DIRECTORY / "flame_spark_look_v4.toml",
     ],
     TrailStyle: [
         SAMPLE_DIRECTORY / "trail_every_key_v1.toml",

@@ -198,7 +198,7 @@ def test_explosion_ring_expands(render_burst):
 @pytest.mark.parametrize(("enabled", "disabled"), [("sparks", "streaks"), ("streaks", "sparks")])
 def test_explosion_debris_travels_beyond_fireball(render_burst, enabled, disabled):
     def measure_outer_brightness(style):
-        return render_burst(0.3, style)[PIXEL_RADII > 80].max()
+        return render_burst(0.35, style)[PIXEL_RADII > 80].max()
 
     style = replace_style(EXPLOSION, ring=0, **{disabled: 0})
     assert measure_outer_brightness(style) > 100

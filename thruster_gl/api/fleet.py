@@ -14,7 +14,9 @@ from thruster_gl.api.thruster_attributes import (
 )
 from thruster_gl.config.burst import BurstStyle
 from thruster_gl.config.flame import FlameStyle
+from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.trail import TrailStyle
+from thruster_gl.config.validators import IntegerValidator
 from thruster_gl.core.datatypes import BoolLike, ColorLike, HasPosition, OneOrMany, Point, Scalar, Vec2Like
 from thruster_gl.core.validation import (
     create_rng,
@@ -24,9 +26,10 @@ from thruster_gl.core.validation import (
     validate_time_steps,
     validate_vec2,
 )
-from thruster_gl.limits import MAX_FLICKER_SCALE
+from thruster_gl.limits import MAX_FLICKER_SCALE, MAX_MAGNITUDE
 from thruster_gl.simulation.burst_pool import BurstArguments
 from thruster_gl.simulation.environment import CollisionPlane
+from thruster_gl.simulation.particle_pool import ParticlePool
 from thruster_gl.simulation.simulation import Simulation
 
 _BURST_PROPERTIES: tuple[Property, ...] = (
@@ -38,6 +41,8 @@ _BURST_PROPERTIES: tuple[Property, ...] = (
     NumberProperty[Scalar]("", minimum=0, name="delay"),
     PROPERTIES["position"],
 )
+_EMIT_PROPERTIES = (PROPERTIES["position"], *_BURST_PROPERTIES[1:5])
+_validate_count = IntegerValidator(0, MAX_MAGNITUDE)
 
 
 class Fleet:
@@ -87,6 +92,7 @@ class Fleet:
         visible: BoolLike | None = None,
         *,
         length: Scalar | None = None,
+        particles: ParticleStyle | str | None = None,
     ) -> Thruster:
         """Add one thruster, whose position and heading the game sets.
 
@@ -108,6 +114,7 @@ class Fleet:
             visible: False hides the flame, its sparks and new parts of its trail.
             length: The flame's length in world units, at throttle 1 and the ideal heat. It overrides
                 `shield_radius`.
+            particles: A `ParticleStyle` or a preset's name, for particles that leave the nozzle, or None.
 
         Returns:
             A handle with one attribute per argument.
@@ -129,6 +136,7 @@ class Fleet:
             "trail": trail,
             "visible": visible,
             "length": length,
+            "particles": particles,
         }
         values = {name: PROPERTIES[name].encode(value) for name, value in arguments.items()}
         row = self._simulation.add_thrusters(None, values)
@@ -212,6 +220,48 @@ class Fleet:
             values[0] = values[0] + values[6]
         spawner.add_bursts(count, source, style, BurstArguments(*values[:5]), values[5])
 
+    def emit(
+        self,
+        position: OneOrMany[Vec2Like] | HasPosition,
+        style: ParticleStyle | str,
+        count: int | None = None,
+        radius: OneOrMany[Scalar] | None = None,
+        direction: OneOrMany[Vec2Like] | None = None,
+        velocity: OneOrMany[Vec2Like] = (0, 0),
+        color: OneOrMany[ColorLike | None] = None,
+    ) -> None:
+        """Emit particles once.
+
+        Args:
+            position: A point, a sprite, or an array of shape (n, 2). With an array, the arguments after
+                `count` may be arrays too.
+            style: A `ParticleStyle` or a preset's name.
+            count: The number of particles per point. None selects the style's `count`.
+            radius: Multiplies the style's sizes and speeds, in world units. None derives it from the sprite's
+                size, and is 40 for a point.
+            direction: The axis of the style's `spread`, as an (x, y) vector of any length. None or (0, 0)
+                means all directions.
+            velocity: Added to each particle's initial velocity, in world units per second.
+            color: A color whose shades replace the style's colors, or None.
+        """
+        simulation = self._simulation
+        point = getattr(position, "position", position)
+        point_count = PROPERTIES["position"].get_batch_size(point)
+        style = ParticleStyle.resolve("style", style)
+        count = style.count if count is None else _validate_count("count", count)
+        if radius is None:
+            source = cast("HasPosition", position) if point_count is None and point is not position else None
+            radius = simulation.bursts.spawner.get_default_radius(source, bursts.EXPLOSION)
+        arguments = (point, radius, velocity, (0, 0) if direction is None else direction, color)
+        values: list[Any] = [
+            prop.encode(value) if point_count is None else prop.encode_batch(value, point_count)
+            for prop, value in zip(_EMIT_PROPERTIES, arguments, strict=True)
+        ]
+        center, scale, added_velocity, axis, tint = values
+        simulation.particle_emitter.check_emission(style, count * (1 if point_count is None else point_count))
+        axis = axis / (abs(axis) + (axis == 0))
+        simulation.particle_pools[style.layer].emit(style, count, center, scale, axis, added_velocity, tint)
+
     def update(self, dt: float, wall_dt: float | None = None) -> None:
         """Advance the simulation.
 
@@ -256,6 +306,13 @@ class Fleet:
     def sparks(self) -> LiveSparks:
         """The live sparks, to count with `len` or to read as arrays."""
         return LiveSparks(self._simulation)
+
+    @property
+    def particle_count(self) -> int:
+        """The number of live particles of every kind, sparks included."""
+        self._simulation.flush()
+        pools = [kind for kind in self._simulation.kinds if isinstance(kind, ParticlePool)]
+        return sum(len(pool.get_live_rows()) for pool in pools)
 
     @property
     def unit(self) -> float:

@@ -201,6 +201,10 @@ class LiveSparks:
 
     def _gather_column(self, name: str) -> Array:
         simulation = self._simulation
-        simulation.bursts.flush()
-        pools = (simulation.sparks, simulation.burst_sparks)
-        return np.concatenate([getattr(pool, name)[pool.get_live_rows()] for pool in pools])
+        simulation.flush()
+        flame_sparks = getattr(simulation.sparks, name)[simulation.sparks.get_live_rows()]
+        pool = simulation.particle_pools["front"]
+        rows = pool.get_live_rows()
+        rows = rows[pool.is_spark[rows]]
+        burst_sparks = getattr(pool, name)[rows] + (pool.carrier_velocity[rows] if name == "velocity" else 0)
+        return np.concatenate([flame_sparks, burst_sparks])

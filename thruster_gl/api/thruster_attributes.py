@@ -22,6 +22,7 @@ from thruster_gl.api.properties import (
 )
 from thruster_gl.config.base import Style
 from thruster_gl.config.flame import NO_FLAME, FlameStyle
+from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.registry import StyleRegistry
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core import scalar_ops
@@ -217,6 +218,12 @@ class ThrusterAttributes(Handle):
         lambda simulation: simulation.trails.styles,
         Simulation.set_trail_style,
     )
+    particles = _StyleProperty[ParticleStyle | str | None, ParticleStyle | None](
+        "The particles that leave the nozzle: a `ParticleStyle`, a preset's name, or None.",
+        ParticleStyle,
+        lambda simulation: simulation.particle_emitter.styles,
+        Simulation.set_particle_style,
+    )
     visible = _VisibleProperty(
         "False hides the flame, its sparks and new parts of its trail. On a sprite, None follows the "
         "sprite and its lists, and True follows only the sprite.",
@@ -240,6 +247,7 @@ class GroupOptions(TypedDict, total=False):
     phase: OneOrMany[Scalar | None]
     style: OneOrMany[FlameStyle | str | None]
     trail: OneOrMany[TrailStyle | str | None]
+    particles: OneOrMany[ParticleStyle | str | None]
     visible: OneOrMany[BoolLike | None]
 
 

@@ -1,15 +1,17 @@
 """How each kind of style is shown. `render`, sprite sheets, the gallery and the studio all use these."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, NamedTuple, override
 
 import numpy as np
 
-from thruster_gl import BurstStyle, FlameStyle, Fleet, TrailStyle
+from thruster_gl import BurstStyle, FlameStyle, Fleet, ParticleStyle, TrailStyle
 from thruster_gl.config.base import Style
-from thruster_gl.core.table import ARRAY_OPS
+from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS
 from thruster_gl.simulation.flames import get_flame_bounds
+from thruster_gl.simulation.particle_pool import get_drag_integrals
 from thruster_gl.simulation.trail_motion import get_exhaust_speed
 
 _FLAME_WIDTH_MARGIN = 1.26  # Leaves room for sparks.
@@ -166,10 +168,33 @@ class BurstPreview(EffectPreview[BurstStyle]):
         fleet.burst(to_point(ship.position), ship.radius, self.style, to_point(ship.velocity), direction)
 
 
+class ParticlePreview(EffectPreview[ParticleStyle]):
+    """The particles of the ship's thruster."""
+
+    thruster_attribute = "particles"
+
+    def __init__(self, style: ParticleStyle) -> None:
+        super().__init__(style)
+        self.warm_up_duration = min(style.max_lifetime, _MAX_SPARK_WARM_UP)
+
+    @override
+    def get_extent(self, ship: Ship) -> Extent:
+        style = self.style
+        _, flight_time, _ = get_drag_integrals(style.drag, self.warm_up_duration, SCALAR_OPS)
+        distance = (style.start_distance + style.speed[1] * float(flight_time)) * ship.radius
+        margin = (style.spawn_radius + style.size[1] * max(style.size_curve)) * ship.radius
+        forward = distance * max(-math.cos(style.half_spread), 0)
+        lateral = distance * math.sin(min(style.half_spread, math.pi / 2))
+        return Extent(
+            distance + ship.speed * self.warm_up_duration + margin, forward + margin, lateral + margin
+        )
+
+
 PREVIEW_CLASSES: dict[type[Style], type[EffectPreview[Any]]] = {
     FlameStyle: FlamePreview,
     TrailStyle: TrailPreview,
     BurstStyle: BurstPreview,
+    ParticleStyle: ParticlePreview,
 }
 """An entry gives its style class an option of `render`, a row in the gallery, and a preview in the studio."""
 

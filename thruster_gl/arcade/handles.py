@@ -18,6 +18,7 @@ from thruster_gl.arcade.attachments import AttachmentGroup, AttachmentRegistry
 from thruster_gl.arcade.sprite_geometry import FACING_VECTORS, NozzleSettings
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.layout import Facing
+from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core.array_ops import get_row_numbers
 from thruster_gl.core.datatypes import BoolLike, ColorLike, Point, Scalar, Vec2Like
@@ -47,6 +48,7 @@ class AttachOptions(TypedDict, total=False):
     phase: Scalar | None
     style: FlameStyle | str | None
     trail: TrailStyle | str | None
+    particles: ParticleStyle | str | None
     visible: BoolLike | None
 
 

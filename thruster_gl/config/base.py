@@ -9,19 +9,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
+from thruster_gl.config.texture import resolve_texture_path
 from thruster_gl.config.toml_file import read_toml
-from thruster_gl.config.validators import FRACTION, IntegerValidator, Validator
+from thruster_gl.config.validators import FRACTION, IntegerValidator, TextureValidator, Validator
 from thruster_gl.core.datatypes import RGB
 from thruster_gl.core.validation import format_suggestion, make_value_error, validate_choice
 
 MAX_STOPS = 6
 """The maximum number of colors in the gradient of a trail or a burst."""
-
-SPARK_COVER_MASK = 0xFF0000
-"""The bits of `pack_spark_style` that hold `cover`."""
 
 STYLE_CLASSES: list[type[Style]] = []
 """The classes that `register_presets` has registered, in the order in which an ambiguous name resolves."""
@@ -50,7 +49,10 @@ class FieldSpec(NamedTuple):
 def declare_field[T](section: str, label: str, default: T, validator: Validator, description: str) -> T:
     """Declare a field in the body of a `Style` subclass. The arguments are those of `FieldSpec`."""
     spec = FieldSpec(section, label, default, validator, description)
-    return field(default=default, metadata={"spec": spec})
+    # A PIL image is not hashable, so a style compares a texture by another field.
+    return field(
+        default=default, compare=not isinstance(validator, TextureValidator), metadata={"spec": spec}
+    )
 
 
 _BLENDING = "Daylight and pixel art"
@@ -110,7 +112,7 @@ class Style:
         values: Mapping[str, object] = {}
         try:
             values = read_toml(path)
-            return cls.from_dict(values)
+            return cls.from_dict(values, Path(path).parent)
         except ValueError as error:
             message = str(error)
             detected_class = detect_style_class(values, [cls, *STYLE_CLASSES])
@@ -120,8 +122,8 @@ class Style:
             raise ValueError(f"{os.fspath(path)}: {message}") from None
 
     @classmethod
-    def from_dict(cls, values: Mapping[str, object]) -> Self:
-        """Create a style from the keys and values of a style file."""
+    def from_dict(cls, values: Mapping[str, object], directory: Path | None = None) -> Self:
+        """Create a style from the keys and values of a style file. Paths are relative to `directory`."""
         changes: dict[str, Any] = dict(values)
         kinds = {other.kind: other.kind for other in STYLE_CLASSES} | {cls.kind: cls.kind}
         if (kind := validate_choice("kind", changes.pop("kind", cls.kind), kinds)) != cls.kind:
@@ -136,6 +138,8 @@ class Style:
             if key not in specs:
                 suggestion = format_suggestion(cls.key_suggestions.get(key, key), ["kind", "base", *specs])
                 raise ValueError(f"unknown key {key!r}{suggestion}")
+            if isinstance(specs[key].validator, TextureValidator) and isinstance(value, str):
+                changes[key] = resolve_texture_path(value, directory or Path())
         return replace(base, **changes)
 
     @classmethod
@@ -165,12 +169,6 @@ class GradientMixin:
     def stop_count(self) -> int:
         """The number of `stops` that are not padding."""
         return len(self.colors)
-
-
-def pack_spark_style(style: Style, shrink: float, min_pixels: float) -> int:
-    """Pack the fields that spark.vert needs into four bytes, so that a spark can outlive its style."""
-    params = [round(shrink * 250), round(min_pixels * 30), round(style.cover * 250), style.color_steps]
-    return int.from_bytes(params, "little")
 
 
 def detect_style_class(

@@ -11,8 +11,8 @@ from thruster_gl.config.base import (
     Style,
     declare_cover_field,
     declare_field,
-    pack_spark_style,
 )
+from thruster_gl.config.particle import ParticleStyle, convert_retention_to_drag
 from thruster_gl.config.validators import (
     FACTOR,
     FRACTION,
@@ -125,17 +125,20 @@ class BurstStyle(Style, GradientMixin):
     cover: float = declare_cover_field(1.0)
 
     @cached_property
-    def packed_spark_style(self) -> int:
-        """The fields that spark.vert needs, packed into four bytes."""
-        return pack_spark_style(self, self.spark_shrink, self.spark_min_pixels)
-
-    @cached_property
-    def spark_ranges(self) -> tuple[tuple[float, float], ...]:
-        """The ranges of a new spark's speed, lifetime and radius."""
-        return self.spark_speed, self.spark_life, self.spark_size
-
-    @cached_property
-    def spark_colors(self) -> tuple[RGB, RGB]:
-        """The two colors between which a spark's color lies. Both are from the hot half of `colors`."""
+    def spark_style(self) -> ParticleStyle:
+        """The style of the sparks. Their colors are from the hot half of `colors`."""
         last_index = len(self.colors) - 1
-        return self.colors[round(last_index * 0.2)], self.colors[round(last_index * 0.4)]
+        return ParticleStyle(
+            lifetime=(self.spark_life[0] * self.seconds, self.spark_life[1] * self.seconds),
+            spread=self.spread,
+            start_distance=self.spark_start,
+            speed=self.spark_speed,
+            drag=convert_retention_to_drag(self.spark_drag),
+            shape="disc",
+            size=self.spark_size,
+            min_pixels=self.spark_min_pixels,
+            colors=(self.colors[round(last_index * 0.2)], self.colors[round(last_index * 0.4)]),
+            size_curve=(1, 1 - self.spark_shrink),
+            cover=self.cover,
+            color_steps=self.color_steps,
+        )

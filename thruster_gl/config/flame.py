@@ -4,9 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from pathlib import Path
+from typing import ClassVar, Self, override
 
-from thruster_gl.config.base import Style, declare_field, pack_spark_style
+from thruster_gl.config.base import Style, declare_field
+from thruster_gl.config.particle import ParticleStyle, convert_retention_to_drag
 from thruster_gl.config.validators import (
     FACTOR,
     FRACTION,
@@ -47,6 +49,7 @@ _DISTANCE = NumberValidator(0, 10_000)
 
 _OUTER_COLORS = ((255, 230, 140), (255, 160, 40), (255, 90, 20), (220, 30, 10), (150, 10, 10))
 _CORE_COLORS = ((255, 255, 240), (255, 220, 140), (255, 120, 70))
+_SPARK_DISTANCE_FIELDS = {"spark_size", "spark_spread", "spark_jitter", "spark_drift"}
 _DEFAULT_COMMON_TINT = (255, 200, 60)
 
 
@@ -102,6 +105,8 @@ class FlameStyle(Style):
         "The strength of the noise that distorts the flame")
     turbulence_detail: float = declare_field(_SHAPING, "Noise frequency", 5.0, NumberValidator(1, 32),
         "The number of noise cells along the flame")
+    turbulence_stretch: float = declare_field(_SHAPING, "Noise stretch", 1.0, NumberValidator(0.1, 16),
+        "Multiplies the number of noise cells across the flame. Above 1, they become filaments")
     turbulence_speed: float = declare_field(_SHAPING, "Noise speed", 3.0, NumberValidator(0, 20),
         "The speed of the noise, in flame lengths per second")
 
@@ -188,6 +193,10 @@ class FlameStyle(Style):
         "The fraction of a spark's radius that it loses over its lifetime")
     spark_min_pixels: float = declare_field(_SPARKS, "Min radius", 0.5, NumberValidator(0, 8),
         "The minimum drawn radius, in pixels")
+    spark_stretch: float = declare_field(_SPARKS, "Streak length", 0.0, NumberValidator(0, 1),
+        "The length of a soft streak, as the seconds in which the spark covers it. 0 draws hard discs")
+    spark_cooling: float = declare_field(_SPARKS, "Cooling", 0.0, FRACTION,
+        "How much whiter a spark is at birth, and how much deeper its color is at death")
 
     light: float = declare_field(_POST_EFFECTS, "Light intensity", 1.0, NumberValidator(0, 4),
         "The intensity of the light that the flame casts. 0 casts none")
@@ -197,10 +206,31 @@ class FlameStyle(Style):
         "The strength of the heat haze behind the flame. It scrolls at `turbulence_speed`")
     # fmt: on
 
+    @classmethod
+    @override
+    def from_dict(cls, values: Mapping[str, object], directory: Path | None = None) -> Self:
+        """Create a style from the keys and values of a style file.
+
+        With the base "standard", the spark distances that a file sets are in world units, unless it also
+        sets `spark_ship_radius`.
+        """
+        if str(values.get("base")).lower() == "standard" and values.keys() & _SPARK_DISTANCE_FIELDS:
+            values = {"spark_ship_radius": 0, **values}
+        return super().from_dict(values, directory)
+
     @cached_property
-    def packed_spark_style(self) -> int:
-        """The fields that spark.vert needs, packed into four bytes."""
-        return pack_spark_style(self, self.spark_shrink, self.spark_min_pixels)
+    def spark_style(self) -> ParticleStyle:
+        """The motion and appearance of the sparks. The flame determines how they spawn."""
+        return ParticleStyle(
+            drag=convert_retention_to_drag(self.spark_drag),
+            shape="streak" if self.spark_stretch else "disc",
+            stretch=self.spark_stretch,
+            min_pixels=self.spark_min_pixels,
+            cooling=self.spark_cooling,
+            size_curve=(1, 1 - self.spark_shrink),
+            cover=self.cover,
+            color_steps=self.color_steps,
+        )
 
     @cached_property
     def spark_ranges(self) -> tuple[tuple[float, float], ...]:

@@ -1,7 +1,7 @@
 """Assigns an index to each style in use, so that a kernel processes mixed styles without a loop."""
 
 from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -109,14 +109,13 @@ class StyleRegistry[StyleT: Style]:
             self._field_columns[name][..., list(self.styles)] = values
         return self._field_columns[name]
 
-    def gather_field(self, name: str, indices: IntArray) -> object:
-        """Return a field's value for each of `indices`, or a single value if all styles share it."""
+    def get_shared_value(self, name: str) -> Any:
+        """Return the value of a field if all styles have the same, or else None."""
         if name not in self._shared_values:
             values = self.get_field_column(name)[..., list(self.styles)]
             is_shared = (values == values[..., :1]).all()
             self._shared_values[name] = getattr(next(iter(self.styles.values())), name) if is_shared else None
-        shared_value = self._shared_values[name]
-        return self.get_field_column(name).take(indices, axis=-1) if shared_value is None else shared_value
+        return self._shared_values[name]
 
     def _add_style(self, style: StyleT) -> int:
         index = self._free_indices.pop() if self._free_indices else len(self.styles)
@@ -145,6 +144,8 @@ class _StyleBatch[StyleT: Style]:
         self._indices = indices
 
     def __getattr__(self, name: str) -> object:
-        value = self._registry.gather_field(name, self._indices)
+        value = self._registry.get_shared_value(name)
+        if value is None:
+            value = self._registry.get_field_column(name).take(self._indices, axis=-1)
         vars(self)[name] = value
         return value

@@ -5,6 +5,7 @@ A validator is called with a field's name and value, and returns the value to st
 does not accept a boolean as a number or a number as a boolean.
 """
 
+import os
 from dataclasses import dataclass
 from typing import cast
 
@@ -13,6 +14,7 @@ from thruster_gl.core.validation import (
     describe_range,
     is_number,
     make_value_error,
+    validate_choice,
     validate_color,
     validate_number,
 )
@@ -129,7 +131,64 @@ class GradientValidator:
         return f"{self.min_count} to {self.max_count} colors"
 
 
-type Validator = NumberValidator | PairValidator | BoolValidator | OptionalColorValidator | GradientValidator
+@dataclass(frozen=True)
+class CurveValidator:
+    """Accepts a list of 1 to `max_count` evenly spaced values, or one number."""
+
+    element: NumberValidator
+    max_count: int
+
+    def __call__(self, name: str, value: object) -> tuple[float, ...]:
+        """Return `value` as a tuple of floats, or raise a `ValueError` that names the field `name`."""
+        values = value if isinstance(value, list | tuple) else [value]
+        if not 1 <= len(values) <= self.max_count:
+            raise make_value_error(name, str(self), value)
+        return tuple(self.element(name, number) for number in values)
+
+    def __str__(self) -> str:
+        return f"1 to {self.max_count} numbers, {self.element}"
+
+
+@dataclass(frozen=True)
+class ChoiceValidator:
+    """Accepts one of `choices`, in any letter case."""
+
+    choices: tuple[str, ...]
+
+    def __call__(self, name: str, value: object) -> str:
+        """Return `value` in lowercase, or raise a `ValueError` that names the field `name`."""
+        return validate_choice(name, value, {choice: choice for choice in self.choices})
+
+    def __str__(self) -> str:
+        return ", ".join(f'"{choice}"' for choice in self.choices)
+
+
+@dataclass(frozen=True)
+class TextureValidator:
+    """Accepts what identifies a texture, without loading it. An empty list means None."""
+
+    def __call__(self, name: str, value: object) -> object:
+        """Return `value` or None, or raise a `ValueError` that names the field `name`."""
+        if _is_empty(value):
+            return None
+        if not isinstance(value, str | os.PathLike) and not hasattr(value, "getbands"):
+            raise make_value_error(name, str(self), value)
+        return value
+
+    def __str__(self) -> str:
+        return 'a path, a ":resources:" name, a PIL image, or none'
+
+
+type Validator = (
+    NumberValidator
+    | PairValidator
+    | BoolValidator
+    | OptionalColorValidator
+    | GradientValidator
+    | CurveValidator
+    | ChoiceValidator
+    | TextureValidator
+)
 
 FRACTION = NumberValidator(0, 1)
 FACTOR = NumberValidator(0, 10)

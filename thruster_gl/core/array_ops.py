@@ -15,6 +15,8 @@ from thruster_gl.core.ops import GRADIENT_STEPS, BatchIndex, Colors, Floats
 
 sin = np.sin
 exp = np.exp
+expm1 = np.expm1
+take = np.ndarray.take
 power = np.power
 floor = np.floor
 isnan = np.isnan
@@ -176,15 +178,13 @@ def to_index(rows: IntArray) -> BatchIndex:
     return rows
 
 
-def sample_uniform(rng: np.random.Generator, row_count: int) -> FloatArray:
-    return rng.random((row_count, 5), np.float32).T
-
-
-def scale_to_ranges(ranges: tuple[tuple[float, float], ...] | FloatArray, samples: FloatArray) -> FloatArray:
+def sample_ranges(
+    rng: np.random.Generator, ranges: tuple[tuple[float, float], ...] | FloatArray, row_count: int
+) -> FloatArray:
     bounds = _get_range_bounds(ranges) if isinstance(ranges, tuple) else to_float32(ranges)
     lower: FloatArray = bounds[0]
     upper: FloatArray = bounds[1]
-    return lower + (upper - lower) * samples
+    return lower + (upper - lower) * rng.random((row_count, len(lower)), np.float32).T
 
 
 @lru_cache(64)

@@ -15,6 +15,8 @@ type Color = Sequence[float]
 
 sin = math.sin
 exp = cmath.exp
+expm1 = math.expm1
+take = np.ndarray.item
 floor = math.floor
 isnan = math.isnan
 logical_not = operator.not_
@@ -112,10 +114,8 @@ def to_index(rows: IntArray) -> int:
     return int(rows[0])
 
 
-def sample_uniform(rng: np.random.Generator, row_count: int) -> Sequence[float]:
-    samples: list[float] = rng.random(5, np.float32).tolist()
-    return samples
-
-
-def scale_to_ranges(ranges: Sequence[tuple[float, float]], samples: Sequence[float]) -> Sequence[float]:
+def sample_ranges(
+    rng: np.random.Generator, ranges: Sequence[tuple[float, float]], row_count: int
+) -> list[float]:
+    samples = rng.random(len(ranges), np.float32).tolist()
     return [lower + (upper - lower) * sample for (lower, upper), sample in zip(ranges, samples, strict=True)]

@@ -22,7 +22,7 @@ from thruster_gl.simulation.effect_kind import (
     get_emissive_passes,
 )
 from thruster_gl.simulation.environment import MAX_TIME_STEP, Environment
-from thruster_gl.simulation.particle_pool import SparkPool
+from thruster_gl.simulation.particle_spawner import SpawningPool
 from thruster_gl.simulation.shield_pool import ShieldPool
 from thruster_gl.simulation.targets import NO_TARGET, TargetTable
 
@@ -37,7 +37,7 @@ _SHOCK_WAVE = Shader("post_shock_wave", outputs=Output.DISPLACEMENT)
 
 
 class BurstKind(EffectKind):
-    """Draws a `BurstPool`, which it updates as an `Emitter` of the pool of its sparks."""
+    """Updates and draws a `BurstPool`. It is updated before the pool of its sparks."""
 
     record_dtypes = (BurstPool.dtypes["burst"],)
     style_class = BurstStyle
@@ -45,23 +45,24 @@ class BurstKind(EffectKind):
     layer = "front"
 
     def __init__(
-        self, sparks: SparkPool, targets: TargetTable, environment: Environment, rng: np.random.Generator
+        self, sparks: SpawningPool, targets: TargetTable, environment: Environment, rng: np.random.Generator
     ) -> None:
         self._bursts = BurstPool(targets, environment, rng.random())
-        self._emitter = BurstSparkEmitter(self._bursts, sparks, rng)
+        self._emitter = BurstSparkEmitter(self._bursts, sparks, environment)
         self.targets = targets
         self._environment = environment
         self.shields = ShieldPool(self._bursts, targets)
         self.spawner = BurstSpawner(self._bursts, self.shields, self._emitter, targets)
-        sparks.emitters.append(self)
 
-    def emit_particles(self, dt: float, wall_dt: float) -> None:
+    @override
+    def update(self, dt: float, wall_dt: float) -> None:
         """Advance the bursts, move them with their sparks, and start the delayed ones."""
         if self._bursts.styles.styles:
+            self._emitter.spawn_pending_sparks()
             self._bursts.clock += wall_dt
             self.spawner.correct_launches(wall_dt)
             self._bursts.move_to_targets()
-            self._emitter.apply_parent_motion(wall_dt)
+            self._emitter.apply_parent_motion()
             self.spawner.start_due_bursts()
             self._emitter.emit_pending_sparks()
             if self._environment.wind_velocity:
@@ -75,9 +76,9 @@ class BurstKind(EffectKind):
     def shift(self, displacement: complex) -> None:
         queue = self.spawner.queue
         queue.offset[: queue.row_count][queue.target_row[: queue.row_count] == NO_TARGET] += displacement
-        self._emitter.emit_pending_sparks()
+        self._emitter.spawn_pending_sparks()
         self._bursts.move_to_targets()
-        self._emitter.apply_parent_motion(0.0)
+        self._emitter.apply_parent_motion()
 
     @override
     def reset(self) -> None:

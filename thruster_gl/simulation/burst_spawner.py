@@ -132,7 +132,7 @@ class BurstSpawner:
     def remove_ended_bursts(self) -> IntArray:
         """Remove the bursts that have ended, rebase the clock, and return the others' style indices."""
         pool, queue = self._pool, self.queue
-        self._emitter.emit_pending_sparks()
+        self._emitter.spawn_pending_sparks()
         self._launches.clear()
         queue.start_time[: queue.row_count] -= pool.clock
         self._next_start_time -= pool.clock
@@ -179,7 +179,7 @@ class BurstSpawner:
         elif shields.add_hit(shield_row, direction / (abs(direction) or 1) / rotation, start_time):
             row = shields.scalar_view.burst_row[shield_row]
             if row in self._emitter.pending_rows:
-                self._emitter.emit_pending_sparks()
+                self._emitter.spawn_pending_sparks()
         else:
             return
         pool.follow_target(row, target_row, offset)

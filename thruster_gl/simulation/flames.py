@@ -54,6 +54,7 @@ class ThrusterTable(GenerationalTable, VelocityEstimatorTable):
     visible = column(np.int8)  # 0, 1 or AUTO_VISIBILITY
     flame_style_index = column(np.intp)
     trail_style_index = column(np.intp)  # or NO_STYLE
+    particles_style_index = column(np.intp)  # or NO_STYLE
     sparks_linger = column(np.bool_)  # copied from the style, which a removed thruster no longer has
 
     # Set from the thruster's sprite
@@ -65,6 +66,8 @@ class ThrusterTable(GenerationalTable, VelocityEstimatorTable):
     # Integrated over time
     current_throttle = column(np.float64)  # follows `throttle` at the style's spool rates
     spawn_accumulator = column(np.float64)
+    particle_accumulator = column(np.float64)
+    particle_direction = column(np.complex64)  # `exhaust_direction` at the last emission, or 0
 
     # Computed by `update_settings`
     effective_shield_radius = column(np.float64)

@@ -1,125 +1,179 @@
-"""The particle pool that holds the sparks of one layer."""
+"""The state and motion of particles. Their rotation, size and color are functions of age in the shaders."""
 
-from collections.abc import Mapping
-from typing import Protocol, override
+from collections.abc import Callable
+from typing import Any, ClassVar, override
 
 import numpy as np
 
-from thruster_gl.config.base import SPARK_COVER_MASK
-from thruster_gl.core.datatypes import BoolArray, FloatArray, IntArray, VectorArray
-from thruster_gl.core.ops import BatchIndex
-from thruster_gl.core.table import Table, column, get_trimmed_length
+from thruster_gl.config.particle import ParticleStyle
+from thruster_gl.config.registry import NO_STYLE, StyleRegistry
+from thruster_gl.core.datatypes import Array, BoolArray, FloatArray, IntArray, VectorArray
+from thruster_gl.core.ops import BatchIndex, Floats, MathOps
+from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS, Table, column, get_trimmed_length
 from thruster_gl.simulation.culling import Culler, gather_records
-from thruster_gl.simulation.effect_kind import (
-    EMISSIVE_PASSES,
-    Batch,
-    EffectKind,
-    Layer,
-    Shader,
-    ViewBounds,
-    get_emissive_passes,
-)
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, Layer, ViewBounds
 from thruster_gl.simulation.environment import MAX_TIME_STEP, CollisionPlane, Environment
-from thruster_gl.simulation.flames import RGB_MASK, ThrusterTable
+from thruster_gl.simulation.flames import RGB_MASK
+from thruster_gl.simulation.particle_atlas import TextureAtlas
 
 NO_OWNER = -1
-"""The owner of a burst's sparks, and of a removed thruster's."""
+"""The owner of a particle that follows nothing."""
 
-_RESTITUTION = 0.45  # the fraction of its normal speed that a spark keeps in a bounce
+_MIN_DRAG = 1e-7  # per second: it has no visible effect, and the formulas can divide by it
 _TANGENTIAL_RETENTION = 0.85
 _SCATTER = 0.9  # the largest sideways speed that a bounce adds, as a fraction of the normal speed
-
-_SPARK = Shader("spark", 4, EMISSIVE_PASSES)
-_STREAM_NAMES = ("offset", "life", "spawn")
+_MAX_AGING_RATE = 1e12  # so that float32 cannot overflow
 
 
-class Emitter(Protocol):
-    """A source of particles."""
-
-    def flush(self) -> None:
-        """Apply deferred calls, before the particles are read, drawn or advanced."""
-
-    def emit_particles(self, dt: float, wall_dt: float) -> None:
-        """Spawn the particles of an update, after the existing ones have moved and before any collide."""
+def get_aging_rate(dt: float, wall_dt: float) -> float:
+    """Return the seconds by which particles age in a second of game time."""
+    return min(wall_dt / dt, _MAX_AGING_RATE)
 
 
-class SparkTable(Table):
-    """One row per spark. A dead spark keeps its row until a new one reuses it, so no frame moves any data.
+def get_drag_integrals(drag: Any, time: Any, ops: MathOps) -> tuple[Floats, Floats, Floats]:
+    """Return exp(-drag * t) at `time`, and its first and second integrals from 0.
 
-    A spark's position is `anchor + offset + world_shift`. Two float32 vectors are as accurate as one float64
-    vector far from the origin, and the GPU can read them. Its velocity is relative to the air.
+    With these as `retention`, `first` and `second`, a particle under a constant acceleration `a` moves by
+    `velocity * first + a * second`, and its velocity becomes `velocity * retention + a * first`.
+    """
+    drag = drag + _MIN_DRAG
+    change = ops.expm1(-drag * time)
+    first = change / -drag
+    return change + 1, first, (time - first) / drag
+
+
+class ParticleStyleRegistry(StyleRegistry[ParticleStyle]):
+    """The styles of a pool, whose field `texture_rect` is their texture's location in `atlas`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.atlas = TextureAtlas()
+
+    @override
+    def get_field_column(self, name: str) -> Array:
+        if name != "texture_rect":
+            return super().get_field_column(name)
+        rects = np.zeros((4, max(self.styles) + 1))
+        for index, style in self.styles.items():
+            if style.texture_data:
+                rects[:, index] = self.atlas.get_rect(style.texture_data)
+        return rects
+
+    @override
+    def _add_style(self, style: ParticleStyle) -> int:
+        if style.texture_data:
+            try:
+                self.atlas.get_rect(style.texture_data)
+            except ValueError:  # it may be full of the textures of removed styles
+                styles = [style, *self.styles.values()]
+                self.atlas.repack(other.texture_data for other in styles if other.texture_data)
+        return super()._add_style(style)
+
+
+class ParticlePool(Table, EffectKind):
+    """One row per particle. A dead particle keeps its row until a new one reuses it, so no data ever moves.
+
+    A position is `anchor + offset + world_shift`. Two float32 vectors are as accurate as one float64 vector
+    far from the origin, and the GPU can read them. A velocity is relative to the air. A subclass spawns the
+    particles, and declares the shaders.
+
+    Attributes:
+        stream_names: The columns and records that are uploaded, in the order of `record_dtypes`.
+        styles: The styles of the live particles.
+        atlas: The image that the shaders sample.
     """
 
     offset = column(np.complex64)
-    life = column(np.float32)  # seconds remaining
     velocity = column(np.complex64)
-    drag = column(np.float32)  # the fraction of the speed that remains after one second
-    owner = column(np.int32)  # a row of the thruster table, or NO_OWNER
+    life = column(np.float32)  # seconds remaining
+    owner = column(np.int32)  # an index that the emitter defines, or NO_OWNER
 
-    # The inputs of spark.vert that are set at spawn time
     anchor = column(np.complex64, "spawn")
-    packed_style = column(np.uint32, "spawn")  # see `pack_spark_style`
     max_life = column(np.float32, "spawn")
     size = column(np.float32, "spawn")
-    color = column(np.uint32, "spawn")  # its alpha follows the owner's opacity
+    color = column(np.uint32, "spawn")
+    style_index = column(np.float32, "spawn")
 
+    stream_names: ClassVar[tuple[str, ...]] = ("offset", "velocity", "life", "spawn")
+    style_class = ParticleStyle
 
-class SparkPool(SparkTable, EffectKind):
-    """The sparks of one layer.
-
-    Attributes:
-        emitters: The sources that `update` calls.
-        has_cover: Whether any spark may occlude the background.
-    """
-
-    # The contiguous columns are streams of their own, so that they are uploaded without interleaving.
-    record_dtypes = (
-        np.dtype([("offset", SparkTable.dtypes["offset"])]),
-        np.dtype([("life", SparkTable.dtypes["life"])]),
-        SparkTable.dtypes["spawn"],
-    )
-    shaders = (_SPARK,)
+    def __init_subclass__(cls) -> None:
+        """Derive `record_dtypes`. A column is a stream of its own, so that it is uploaded as it is."""
+        super().__init_subclass__()
+        dtypes = {name: cls.dtypes[name] for name in cls.stream_names}
+        cls.record_dtypes = [
+            dtype if dtype.names else np.dtype([(name, dtype)]) for name, dtype in dtypes.items()
+        ]
 
     def __init__(self, layer: Layer, environment: Environment) -> None:
         super().__init__()
         self.layer = layer
-        self.emitters: list[Emitter] = []
+        self.styles = ParticleStyleRegistry()
+        self.atlas = self.styles.atlas
         self._environment = environment
         self._culler = Culler()
-        self.has_cover = False
+        self._mapped_version: object = None
+        self._mapped_indices = np.zeros(0, np.intp)
 
-    @property
-    def world_shift(self) -> complex:
-        """The sum of all calls to `Fleet.shift`."""
-        return self._environment.world_shift
+    @override
+    def _create_views(self) -> None:
+        super()._create_views()
+        # Multiplying by a real number is several times as fast on the components as on complex numbers.
+        self._offset_components = self.offset.view(np.float32)
+        self._velocity_components = self.velocity.view(np.float32)
 
     def get_live_rows(self) -> IntArray:
-        """Return the rows of the live sparks."""
-        return np.flatnonzero(self.life[: self.row_count] > 0)
+        """Return the rows of the live particles."""
+        return (self.life[: self.row_count] > 0).nonzero()[0]
 
-    def allocate_sparks(self, count: int) -> IntArray:
-        """Return `count` rows for new sparks, reusing those of dead sparks first."""
+    def allocate_particles(self, count: int) -> IntArray:
+        """Return `count` rows for new particles, reusing those of dead ones first."""
         return self.allocate_rows((self.life[: self.row_count] <= 0).nonzero()[0], count)
+
+    def set_style(self, rows: BatchIndex, style: ParticleStyle) -> None:
+        """Set the style of new particles."""
+        self.style_index[rows] = self.styles.register_style(style)
+
+    def find_style_indices(self) -> IntArray:
+        """Return the style indices of the live particles and of the pool's emitters."""
+        self.flush()
+        return np.append(self.style_index[self.get_live_rows()].astype(np.intp), self._mapped_indices)
+
+    def map_styles[T: Any](
+        self, source: StyleRegistry[T], convert: Callable[[T], ParticleStyle | None]
+    ) -> IntArray:
+        """Return the `style_index` of each style of the pool's emitters, by its index in `source`.
+
+        The result maps `NO_STYLE`, and each style that `convert` returns None for, to `NO_STYLE`.
+        """
+        if source.version is not self._mapped_version:
+            indices = self.styles.register_styles([convert(style) for style in source.styles.values()])
+            self._mapped_indices = np.full(max(source.styles, default=0) + 2, NO_STYLE)
+            self._mapped_indices[list(source.styles)] = indices
+            self._mapped_version = source.version
+        return self._mapped_indices
 
     @override
     def update(self, dt: float, wall_dt: float) -> None:
-        self.flush()
+        step = min(wall_dt, MAX_TIME_STEP)
         if self.row_count:
-            self._advance(min(wall_dt, MAX_TIME_STEP))
-        for emitter in self.emitters:
-            emitter.emit_particles(dt, wall_dt)
+            self._advance(step)
+        self._spawn_due_particles(dt, wall_dt)
         if self.row_count and (plane := self._environment.collision_plane):
-            self._bounce(plane, wall_dt)
-
-    @override
-    def flush(self) -> None:
-        for emitter in self.emitters:
-            emitter.flush()
+            self._collide(plane, step)
 
     @override
     def reset(self) -> None:
-        self.flush()  # so that the random sequence does not depend on whether the sparks were read
         self.resize(0)
+
+    @override
+    def reclaim_storage(self) -> None:
+        if len(self.styles.styles) > 1:
+            self.styles.remove_unused_styles(self.find_style_indices())
+        used_count = get_trimmed_length(self.life[: self.row_count] > 0) if self.row_count else 0
+        if used_count * 1.1 + 4 < self.row_count or used_count == 0:
+            self.resize(used_count)
+            self.shrink_capacity()
 
     @override
     def is_empty(self) -> bool:
@@ -130,89 +184,103 @@ class SparkPool(SparkTable, EffectKind):
         rows = self._culler.cull_rows(range(self.row_count), view, self._find_visible)
         if isinstance(rows, np.ndarray):
             rows = rows[(self.life[rows] > 0) & (self.color[rows] > RGB_MASK)]
-        return Batch(len(rows), [gather_records(self, name, rows) for name in _STREAM_NAMES], self.has_cover)
+        streams = [gather_records(self, name, rows) for name in self.stream_names]
+        return Batch(len(rows), streams, self.styles.version, self.styles, image=self.atlas)
 
-    @override
-    def select_shaders(self) -> Mapping[Shader, int]:
-        return {_SPARK: get_emissive_passes(self.has_cover)}
+    def _spawn_due_particles(self, dt: float, wall_dt: float) -> None:
+        """Spawn the particles of an update, after the existing ones have moved and before any collide."""
+
+    def _get_step_integrals(self, drag: FloatArray, dt: float, ops: MathOps) -> tuple[Floats, Floats, Floats]:
+        return get_drag_integrals(drag, dt, ops)
 
     def _find_visible(self, index: BatchIndex, view: ViewBounds) -> BoolArray:
-        origin = view.origin - self.world_shift
+        origin = view.origin - self._environment.world_shift
         rounded_origin = np.complex64(origin)
-        rounding_error = abs(origin - complex(rounded_origin))
-        distance = np.abs(self.anchor[index] - rounded_origin + self.offset[index]) - self.size[index]
-        is_visible: BoolArray = distance < view.radius + rounding_error
+        extent = self.size[index] * self.styles.get_field_max("max_size_factor")
+        if stretch := self.styles.get_field_max("stretch"):
+            extent += np.abs(self.velocity[index]) * stretch
+        distance = np.abs(self.anchor[index] - rounded_origin + self.offset[index]) - extent
+        is_visible: BoolArray = distance < view.radius + abs(origin - complex(rounded_origin))
         return is_visible
 
     def _advance(self, dt: float) -> None:
-        """Age and move every spark by `dt` seconds."""
+        """Age and move every particle by `dt` seconds. The coefficients are computed once per style."""
         count = self.row_count
         life = self.life[:count]
+        life -= dt
+        gravity = self._environment.gravity
+        wind_step = self._environment.wind_velocity * dt
+        drag = self.styles.get_shared_value("drag")
+        gravity_scale = self.styles.get_shared_value("gravity_scale") if gravity else 0.0
+        if drag is not None and gravity_scale is not None:
+            retention, first, second = self._get_step_integrals(drag, dt, SCALAR_OPS)
+            offset_components = self._offset_components[: 2 * count]
+            velocity_components = self._velocity_components[: 2 * count]
+            offset_components += velocity_components * first
+            velocity_components *= retention
+            if gravity or wind_step:
+                self.offset[:count] += gravity * gravity_scale * second + wind_step
+                self.velocity[:count] += gravity * gravity_scale * first
+            return
+
+        retention, first, second = self._get_step_integrals(
+            self.styles.get_field_column("drag"), dt, ARRAY_OPS
+        )
+        per_style = [first, retention]
+        if gravity or wind_step:
+            acceleration = self.styles.get_field_column("gravity_scale") * gravity
+            per_style += [acceleration * second + wind_step, acceleration * first]
+        style_indices = self.style_index[:count].astype(np.intp)
+        # A dead particle's style may have been removed.
+        per_particle = [
+            values.take(style_indices, mode="clip")
+            for values in np.array(np.broadcast_arrays(*per_style), np.complex64)
+        ]
         offset = self.offset[:count]
         velocity = self.velocity[:count]
-        life -= dt
-        offset += velocity * dt
-        velocity *= self.drag[:count] ** dt
-        gravity = self._environment.gravity
-        wind_velocity = self._environment.wind_velocity
-        if gravity or wind_velocity:
-            offset += (wind_velocity + gravity * dt / 2) * dt
-            velocity += gravity * dt
+        offset += velocity * per_particle[0]
+        velocity *= per_particle[1]
+        if gravity or wind_step:
+            offset += per_particle[2]
+            velocity += per_particle[3]
 
-    @override
-    def reclaim_storage(self) -> None:
-        used_count = get_trimmed_length(self.life[: self.row_count] > 0)
-        if used_count * 1.1 + 4 < self.row_count or used_count == 0:
-            self.resize(used_count)
-            self.shrink_capacity()
-        if self.has_cover:
-            self.has_cover = bool((self.packed_style[self.get_live_rows()] & SPARK_COVER_MASK).any())
-
-    def clear_removed_owners(self, thrusters: ThrusterTable) -> None:
-        """Set `NO_OWNER` on the sparks of removed thrusters, so that those thrusters' rows can be reused."""
-        owner = self.owner[: self.row_count]
-        np.putmask(owner, thrusters.generation.take(owner) == 0, NO_OWNER)
-
-    def copy_owner_opacity(self, thrusters: ThrusterTable) -> None:
-        """Set each spark's alpha to the one that its owner spawns with."""
-        color = self.color[: self.row_count]
-        owner = self.owner[: self.row_count]
-        owner_alpha = thrusters.spark_alpha_bits.take(owner)
-        np.putmask(color, owner != NO_OWNER, (color & RGB_MASK) | owner_alpha)
-
-    def _bounce(self, plane: CollisionPlane, dt: float) -> None:
-        """Reflect the sparks that have crossed `plane` in the last `dt` seconds, or spawned beyond it."""
+    def _collide(self, plane: CollisionPlane, dt: float) -> None:
+        """Reflect the particles that have reached `plane` in the last `dt` seconds, or spawned beyond it."""
         count = self.row_count
         # Plane space: the real part is the height, and the imaginary part runs along the surface.
         to_plane_space = plane.normal.conjugate()
-        point = plane.point - self.world_shift
+        point = plane.point - self._environment.world_shift
         rounded_point = np.complex64(point)
         anchor = self.anchor[:count] - rounded_point
-        height = ((anchor + self.offset[:count]) * to_plane_space).real
-        height -= ((point - complex(rounded_point)) * to_plane_space).real
-        rows = np.flatnonzero((height < 0) & (self.life[:count] > 0))
+        depth = self.size[:count] / 2 - ((anchor + self.offset[:count]) * to_plane_space).real
+        depth += ((point - complex(rounded_point)) * to_plane_space).real
+        rows = np.flatnonzero((depth > 0) & (self.life[:count] > 0))
         if len(rows):
-            # The sparks of an emitter that is underground stay there, and are not drawn.
+            # The particles of an emitter that is underground stay there, and are not drawn.
             max_speed = abs(self.velocity[rows]) + abs(self._environment.wind_velocity)
-            max_step = max_speed * dt + self.size[rows]
-            rows = rows[((anchor[rows] * to_plane_space).real >= 0) | (-height[rows] <= max_step)]
-            _reflect_sparks(self, rows, -height[rows], plane.normal, dt)
+            max_step = max_speed * dt + 1.5 * self.size[rows]
+            rows = rows[((anchor[rows] * to_plane_space).real >= 0) | (depth[rows] <= max_step)]
+            self._reflect(rows, depth[rows], plane.normal, dt)
 
-
-def _reflect_sparks(sparks: SparkPool, rows: IntArray, depth: FloatArray, normal: complex, dt: float) -> None:
-    """Bounce sparks that are `depth` below a surface, and scatter them along it."""
-    velocity: VectorArray = sparks.velocity[rows] * normal.conjugate()
-    impact_speed = np.maximum(-velocity.real, 0)
-    # The low bits of a spark's random size select its scatter, so a bounce needs no random numbers.
-    scatter = (sparks.size[rows].view(np.uint32) * 2654435761 + rows * 40503) % 1021 / 510 - 1
-    scatter = np.copysign(np.sqrt(abs(scatter)), scatter)
-    crossed_depth = np.minimum(depth, impact_speed * dt)
-    # Any further depth is the part of a flame that the ground has deflected.
-    height = crossed_depth * _RESTITUTION + sparks.size[rows] / 2
-    sparks.offset[rows] += (depth + height + 1j * scatter * (depth - crossed_depth)) * normal
-    normal_speed = np.maximum(velocity.real, impact_speed * _RESTITUTION * (1.3 - 0.6 * abs(scatter)))
-    friction = np.minimum((1 - _TANGENTIAL_RETENTION) * abs(velocity.imag), impact_speed)
-    tangential_speed = (
-        velocity.imag - np.copysign(friction, velocity.imag) + _SCATTER * scatter * impact_speed
-    )
-    sparks.velocity[rows] = (normal_speed + 1j * tangential_speed) * normal
+    def _reflect(self, rows: IntArray, depth: FloatArray, normal: complex, dt: float) -> None:
+        """Bounce particles that are `depth` below a surface, and scatter them along it."""
+        velocity: VectorArray = self.velocity[rows] * normal.conjugate()
+        style = self.styles.get_style(self.style_index[rows].astype(np.intp))
+        impact_speed = np.maximum(-velocity.real, 0)
+        # A particle that has fallen for at most two steps is at rest.
+        resting_speed = 2 * dt * abs(self._environment.gravity * style.gravity_scale)
+        bounce_speed = np.maximum(impact_speed - resting_speed, 0)
+        # The low bits of the random size select the scatter, so a bounce needs no random numbers.
+        scatter = (self.size[rows].view(np.uint32) * 2654435761 + rows * 40503) % 1021 / 510 - 1
+        scatter = np.copysign(np.sqrt(abs(scatter)), scatter)
+        # Any depth beyond one step is the part of a flame that the ground has deflected.
+        deflection = np.maximum(depth - impact_speed * dt, 0)
+        height = np.minimum(depth, bounce_speed * dt) * style.bounce
+        self.offset[rows] += (depth + height + 1j * scatter * deflection) * normal
+        restitution = np.minimum(style.bounce * (1.3 - 0.6 * abs(scatter)), 1)
+        normal_speed = np.maximum(velocity.real, bounce_speed * restitution)
+        friction = np.minimum((1 - _TANGENTIAL_RETENTION) * abs(velocity.imag), impact_speed)
+        tangential_speed = (
+            velocity.imag - np.copysign(friction, velocity.imag) + _SCATTER * scatter * bounce_speed
+        )
+        self.velocity[rows] = (normal_speed + 1j * tangential_speed) * normal

@@ -14,12 +14,13 @@ from thruster_gl.core.validation import make_limit_error
 from thruster_gl.limits import MAX_SPARKS, MAX_THRUSTERS, MAX_TRAIL_POINTS
 from thruster_gl.simulation import flames
 from thruster_gl.simulation.burst_kind import BurstKind
-from thruster_gl.simulation.effect_kind import EffectKind, Layer
+from thruster_gl.simulation.effect_kind import LAYERS, EffectKind, Layer
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import ThrusterTable
-from thruster_gl.simulation.particle_pool import SparkPool
-from thruster_gl.simulation.spark_emitter import SparkEmitter
+from thruster_gl.simulation.particle_emitter import ParticleEmitter, ParticleStyles
+from thruster_gl.simulation.particle_spawner import SpawningPool
+from thruster_gl.simulation.spark_pool import SparkPool
 from thruster_gl.simulation.targets import TargetTable
 from thruster_gl.simulation.trail_system import TrailStyles, TrailSystem
 
@@ -74,20 +75,21 @@ class Simulation:
         self.allocator = self.flames.allocator
         self.styles = self.flames.styles
         self.dirty_rows = self.flames.dirty_rows
-        self.sparks = SparkPool("back", environment)
-        self.burst_sparks = SparkPool("front", environment)
+        burst_rng, spark_rng = rng.spawn(2)
+        self.sparks = SparkPool(self.flames, environment, spark_rng)
+        self.particle_pools = {layer: SpawningPool(layer, environment, rng.spawn(1)[0]) for layer in LAYERS}
+        self.particle_emitter = ParticleEmitter(self.thrusters, self.particle_pools)
         self.trails = TrailSystem(self.flames, environment)
         self.targets = TargetTable()
-        self.bursts = BurstKind(self.burst_sparks, self.targets, environment, rng.spawn(1)[0])
-        self._emitter = SparkEmitter(self.flames, self.sparks, rng.spawn(1)[0])
-        self.sparks.emitters.append(self._emitter)
+        self.bursts = BurstKind(self.particle_pools["front"], self.targets, environment, burst_rng)
         self.kinds: list[EffectKind] = [
             self.flames,
             self.sparks,
-            self.burst_sparks,
             self.trails,
             self.bursts.shields,
             self.bursts,
+            *self.particle_pools.values(),  # after every kind that calls `emit`
+            self.particle_emitter,
         ]
 
         self._rng = rng
@@ -108,7 +110,8 @@ class Simulation:
         values = dict(stored_values)
         style: FlameStyles = values.pop("style")
         trail: TrailStyles = values.pop("trail")
-        self._reserve_limits(1 if count is None else count, style, trail)
+        particles: ParticleStyles = values.pop("particles")
+        self._reserve_limits(1 if count is None else count, style, trail, particles)
         rows = self.allocator.allocate_row() if count is None else self.allocator.allocate_rows(count)
         thrusters, index, ops = self.thrusters.get_batch(rows)
         for name, value in values.items():
@@ -117,6 +120,7 @@ class Simulation:
         thrusters.is_active[index] = True
         _reset_opacity(thrusters, index, ops)
         thrusters.trail_style_index[index] = NO_STYLE
+        thrusters.particles_style_index[index] = NO_STYLE
         thrusters.min_shield_radius[index] = 0.0
         thrusters.spawn_accumulator[index] = 0.0
         # Set now, so that a draw before the first update shows the flame
@@ -125,9 +129,11 @@ class Simulation:
         self.apply_style_and_phase(rows)
         if "heading" in values:
             self.apply_heading(rows)
-        self._emitter.limit_headroom(None if isinstance(style, list) else style)
+        self.sparks.limit_headroom(None if isinstance(style, list) else style)
         if trail is not None:
             self.trails.set_style(rows, trail)
+        if particles is not None:
+            self.particle_emitter.set_styles(rows, particles)
         return rows
 
     def remove_thrusters(self, rows: int | IntArray) -> None:
@@ -136,6 +142,8 @@ class Simulation:
         self._total_max_sparks -= self.styles.sum_field("max_sparks", thrusters.flame_style_index[index])
         if self._total_trail_points and ops.any(thrusters.trail_style_index[index] != NO_STYLE):
             self.set_trail_style(rows, None)
+        if self.particle_emitter.styles.styles:
+            self.particle_emitter.set_styles(rows, None)
         flames.deactivate_thrusters(thrusters, index)
         self.flames.spark_opacity_version += 1
         self.allocator.free_rows(rows)
@@ -155,7 +163,7 @@ class Simulation:
         self.thrusters.flame_style_index[rows] = self.styles.register_styles(style)
         self.flames.thrust_allocator.version = object()
         self.apply_style_and_phase(rows)
-        self._emitter.limit_headroom(None)
+        self.sparks.limit_headroom(None)
 
     def set_trail_style(self, rows: int | BatchIndex, trail: TrailStyles) -> None:
         """Replace the trail style of thrusters."""
@@ -163,6 +171,11 @@ class Simulation:
         replaced = self.trails.styles.sum_field("max_points", self.thrusters.trail_style_index[rows])
         self._total_trail_points = self._get_total_trail_points(trail, len(index_to_rows(rows)), replaced)
         self.trails.set_style(rows, trail)
+
+    def set_particle_style(self, rows: int | BatchIndex, particles: ParticleStyles) -> None:
+        """Replace the particle style of thrusters."""
+        self.particle_emitter.check_styles(particles, len(index_to_rows(rows)), replaced_rows=rows)
+        self.particle_emitter.set_styles(rows, particles)
 
     def apply_visibility(self, rows: int | BatchIndex) -> None:
         """Update the opacity of thrusters after a write to `visible`."""
@@ -217,7 +230,9 @@ class Simulation:
                 "the number of thrusters in this fleet", total, "MAX_THRUSTERS", MAX_THRUSTERS
             )
 
-    def _reserve_limits(self, count: int, style: FlameStyles, trail: TrailStyles) -> None:
+    def _reserve_limits(
+        self, count: int, style: FlameStyles, trail: TrailStyles, particles: ParticleStyles
+    ) -> None:
         """Count new thrusters toward every limit, or raise `ValueError` and change nothing."""
         self.remove_orphaned_thrusters()
         if self.allocator.pending_free_count > 256 + self.allocator.live_count // 4:
@@ -225,6 +240,8 @@ class Simulation:
         self.check_thruster_count(count)
         self.styles.check_limit(style, lambda: self.flames.find_style_indices(slice(0)))
         total_max_sparks = self._get_total_max_sparks(style, count)
+        if particles is not None:
+            self.particle_emitter.check_styles(particles, count, replaced_rows=slice(0))
         if trail is not None:
             self.trails.check_style_count(trail, replaced_rows=slice(0))
             self._total_trail_points = self._get_total_trail_points(trail, count)
@@ -255,6 +272,8 @@ class Simulation:
         if self.owner:
             self.owner.update_transforms(dt, environment.origin_shift)
         self.targets.refresh_targets()
+        for pool in self.particle_pools.values():
+            pool.flush()  # these particles started before this update
         for kind in self.kinds:
             kind.update(dt, wall_dt)
         if dt:
@@ -274,6 +293,8 @@ class Simulation:
 
     def shift_effects(self, displacement: complex) -> None:
         """Move everything but the thrusters."""
+        for pool in self.particle_pools.values():
+            pool.flush()
         self.environment.world_shift += displacement
         self.environment.origin_shift += displacement
         self.targets.shift(displacement)
@@ -283,7 +304,8 @@ class Simulation:
     def reset_effects(self) -> None:
         """Remove everything but the thrusters."""
         self.thrusters.spawn_accumulator[:] = 0
-        for kind in self.kinds:
+        self.flush()  # so that the random sequence does not depend on whether particles were read
+        for kind in reversed(self.kinds):  # particles first, because they refer to their emitters
             kind.reset()
 
     def reclaim_storage(self) -> None:
@@ -291,7 +313,7 @@ class Simulation:
         self._time_until_reclaim = _RECLAIM_INTERVAL
         self.flush()
         if self.allocator.pending_free_count:
-            self.sparks.clear_removed_owners(self.thrusters)
+            self.sparks.clear_removed_owners()
             self.flames.reclaim_rows()
             if self.owner:
                 self.owner.reclaim_storage()

@@ -1,4 +1,8 @@
-"""Spawns the sparks of a fleet's thrusters, and keeps each thruster within its `max_sparks`."""
+"""The sparks of flames: spawns them, and keeps each thruster within its `max_sparks`."""
+
+from collections.abc import Mapping
+from operator import attrgetter
+from typing import override
 
 import numpy as np
 
@@ -6,25 +10,33 @@ from thruster_gl.config.flame import FlameStyle
 from thruster_gl.core.array_ops import enumerate_runs
 from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
+from thruster_gl.simulation.effect_kind import EMISSIVE_PASSES, Shader, get_emissive_passes
+from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flame_system import FlameSystem
-from thruster_gl.simulation.flames import MAX_THROTTLE, ThrusterTable
-from thruster_gl.simulation.particle_pool import NO_OWNER, SparkPool
+from thruster_gl.simulation.flames import MAX_THROTTLE, RGB_MASK, ThrusterTable
+from thruster_gl.simulation.particle_pool import NO_OWNER, ParticlePool, get_aging_rate
 
-type _SpawnBatch = tuple[ThrusterTable, BatchIndex, IntArray | int, MathOps]
-"""Thrusters that spawn one spark each, with the number of their younger sparks in the same update."""
+type _SpawnBatch = tuple[ThrusterTable, BatchIndex, FloatArray, MathOps]
+"""Thrusters that spawn one spark each, with the number of spawn intervals since it was due."""
 
-_MAX_AGING_RATE = 1e12  # wall seconds per simulation second, so that float32 cannot overflow
 _REFERENCE_SPAWN_RATE = FlameStyle.spark_rate
 
+_SPARK = Shader(
+    "particle", 4, EMISSIVE_PASSES, switches={"SPARKS": True, "TEXTURED": False, "EMISSION": False}
+)
+_get_spark_style = attrgetter("spark_style")
 
-class SparkEmitter:
-    """Spawns the sparks of all thrusters."""
 
-    def __init__(self, flames: FlameSystem, sparks: SparkPool, rng: np.random.Generator) -> None:
+class SparkPool(ParticlePool):
+    """The sparks of all thrusters. A spark's `owner` is its thruster's row, whose opacity it follows."""
+
+    shaders = (_SPARK,)
+
+    def __init__(self, flames: FlameSystem, environment: Environment, rng: np.random.Generator) -> None:
+        super().__init__("back", environment)
         self._flames = flames
         self._thrusters = flames.thrusters
-        self._styles = flames.styles
-        self._sparks = sparks
+        self._flame_styles = flames.styles
         self._rng = rng
         self._spark_opacity_version = 0
         self._time_until_count = 0.0  # no thruster can exceed `max_sparks` sooner, so no sparks need counting
@@ -34,18 +46,36 @@ class SparkEmitter:
         seconds = 0.0 if style is None else float(_get_time_to_fill(style.max_sparks, style.spark_rate))
         self._time_until_count = min(self._time_until_count, seconds)
 
+    def clear_removed_owners(self) -> None:
+        """Set `NO_OWNER` on the sparks of removed thrusters, so that those thrusters' rows can be reused."""
+        owner = self.owner[: self.row_count]
+        np.putmask(owner, self._thrusters.generation.take(owner) == 0, NO_OWNER)
+
+    @override
     def flush(self) -> None:
-        """Apply any change of the thrusters' opacity to their live sparks."""
         if self._spark_opacity_version != self._flames.spark_opacity_version:
             self._spark_opacity_version = self._flames.spark_opacity_version
-            self._sparks.copy_owner_opacity(self._thrusters)
+            color = self.color[: self.row_count]
+            owner = self.owner[: self.row_count]
+            owner_alpha = self._thrusters.spark_alpha_bits.take(owner)
+            np.putmask(color, owner != NO_OWNER, (color & RGB_MASK) | owner_alpha)
 
-    def emit_particles(self, dt: float, wall_dt: float) -> None:
-        """Spawn the sparks that the thrusters emit in `dt` seconds."""
+    @override
+    def select_shaders(self) -> Mapping[Shader, int]:
+        return {_SPARK: get_emissive_passes(self.styles.get_field_max("cover") > 0)}
+
+    @override
+    def _get_step_integrals(self, drag: FloatArray, dt: float, ops: MathOps) -> tuple[Floats, Floats, Floats]:
+        """Return the coefficients of an Euler step, which docs/flame.md specifies."""
+        return ops.expm1(drag * -dt) + 1, dt, dt * dt / 2
+
+    @override
+    def _spawn_due_particles(self, dt: float, wall_dt: float) -> None:
+        self.flush()
         rows = self._flames.allocator.get_rows_to_process()
         if not dt or not len(rows):
             return
-        max_spawns_per_row = self._styles.get_field_max("spark_rate") * dt
+        max_spawns_per_row = self._flame_styles.get_field_max("spark_rate") * dt
         batches: list[_SpawnBatch] = []
         for thrusters, index, ops in self._thrusters.iter_batches(rows, max(max_spawns_per_row, 1)):
             accumulator = thrusters.spawn_accumulator[index]
@@ -58,7 +88,7 @@ class SparkEmitter:
         if batches and self._time_until_count <= 0:
             self._time_until_count = self._evict_sparks(batches)
         for batch in batches:
-            self._spawn_sparks(*batch, min(wall_dt / dt, _MAX_AGING_RATE))
+            self._spawn_sparks(*batch, get_aging_rate(dt, wall_dt))
 
     def _take_due_spawns(
         self, thrusters: ThrusterTable, index: BatchIndex, ops: MathOps
@@ -66,34 +96,37 @@ class SparkEmitter:
         """Remove the integer part of each accumulator, and return that many spawns."""
         accumulator: FloatArray = thrusters.spawn_accumulator[index]
         if not ops.any(accumulator >= 2):
-            thrusters.spawn_accumulator[index] = accumulator - 1
-            return [(thrusters, index, 0, ops)]
-        style = self._styles.get_style(thrusters.flame_style_index[index])
+            accumulator = accumulator - 1
+            thrusters.spawn_accumulator[index] = accumulator
+            return [(thrusters, index, accumulator, ops)]
+        style = self._flame_styles.get_style(thrusters.flame_style_index[index])
         # The limit scales with the rate, so that it never applies to a frame of normal length.
         limit = style.spark_burst * ops.maximum(thrusters.spawn_rate[index] / _REFERENCE_SPAWN_RATE, 1.0)
         accumulator = ops.minimum(accumulator, limit)
         due_count = ops.floor(accumulator)
         thrusters.spawn_accumulator[index] = accumulator - due_count
         spawn_count = ops.truncate(ops.minimum(due_count, style.max_sparks))
-        return [(thrusters, *batch, ops) for batch in ops.repeat_rows(index, spawn_count)]
+        return [
+            (thrusters, rows, thrusters.spawn_accumulator[rows] + younger_count, ops)
+            for rows, younger_count in ops.repeat_rows(index, spawn_count)
+        ]
 
     def _spawn_sparks(
         self,
         thrusters: ThrusterTable,
         index: BatchIndex,
-        younger_count: IntArray | int,
+        interval_count: FloatArray,
         ops: MathOps,
         aging_rate: float,
     ) -> None:
         """Spawn one spark per row, where the nozzle was when it was due, and advance it to the present."""
-        pool = self._sparks
         count = ops.count_rows(index)
-        style = self._styles.get_style(thrusters.flame_style_index[index])
-        samples = ops.scale_to_ranges(style.spark_ranges, ops.sample_uniform(self._rng, count))
-        axial_fraction, lateral_offset, lateral_speed, life, size = samples
-        age = ops.to_float32(
-            (thrusters.spawn_accumulator[index] + younger_count) / thrusters.spawn_rate[index]
+        style_index = thrusters.flame_style_index[index]
+        style = self._flame_styles.get_style(style_index)
+        axial_fraction, lateral_offset, lateral_speed, life, size = ops.sample_ranges(
+            self._rng, style.spark_ranges, count
         )
+        age = ops.to_float32(interval_count / thrusters.spawn_rate[index])
         wall_age = age if aging_rate == 1 else age * aging_rate
         scale = thrusters.spark_scale[index]
         direction = thrusters.exhaust_direction[index]
@@ -102,17 +135,16 @@ class SparkEmitter:
         velocity = ops.make_vector(style.spark_drift, lateral_speed) * scaled_direction
         velocity += ship_velocity * style.spark_inherit
 
-        nozzle = (
-            thrusters.position[index] - pool.world_shift if pool.world_shift else thrusters.position[index]
-        )
+        world_shift = self._environment.world_shift
+        nozzle = thrusters.position[index] - world_shift if world_shift else thrusters.position[index]
         anchor, offset = ops.split_high_low(nozzle)
         offset += direction * ops.make_vector(
             axial_fraction * thrusters.flame_length[index], lateral_offset * (1 - axial_fraction) * scale
         )
         offset += velocity * wall_age - ship_velocity * age
 
-        new_rows = ops.to_index(pool.allocate_sparks(count))
-        sparks = pool.get_view(ops)
+        new_rows = ops.to_index(self.allocate_particles(count))
+        sparks = self.get_view(ops)
         sparks.anchor[new_rows] = anchor
         sparks.offset[new_rows] = offset
         sparks.velocity[new_rows] = velocity * ops.power(style.spark_drag, wall_age)
@@ -120,10 +152,10 @@ class SparkEmitter:
         sparks.life[new_rows] = life - wall_age
         sparks.size[new_rows] = size * scale
         sparks.color[new_rows] = thrusters.spark_color[index]
-        sparks.packed_style[new_rows] = style.packed_spark_style
+        sparks.style_index[new_rows] = ops.take(
+            self.map_styles(self._flame_styles, _get_spark_style), style_index
+        )
         sparks.owner[new_rows] = thrusters.row_number[index]
-        sparks.drag[new_rows] = style.spark_drag
-        pool.has_cover |= self._styles.get_field_max("cover") > 0
 
     def _evict_sparks(self, batches: list[_SpawnBatch]) -> float:
         """Kill the sparks with the least life left of each thruster that `batches` would put over its limit.
@@ -132,19 +164,18 @@ class SparkEmitter:
             The number of seconds during which no thruster can exceed its `max_sparks`.
         """
         thrusters = self._thrusters
-        sparks = self._sparks
         row_count = thrusters.row_count
-        style = self._styles.get_style(thrusters.flame_style_index[:row_count])
+        style = self._flame_styles.get_style(thrusters.flame_style_index[:row_count])
         spawn_count = sum(ops.count_rows(index) for _, index, _, ops in batches)
         if (
             type(style.max_sparks) is int
-            and (headroom := style.max_sparks - sparks.row_count - spawn_count) > 1
+            and (headroom := style.max_sparks - self.row_count - spawn_count) > 1
         ):
             # There is room even if one thruster owns every spark.
-            return float(_get_time_to_fill(headroom, self._styles.get_field_max("spark_rate")))
+            return float(_get_time_to_fill(headroom, self._flame_styles.get_field_max("spark_rate")))
 
-        owner = sparks.owner[: sparks.row_count]
-        is_live = sparks.life[: sparks.row_count] > 0
+        owner = self.owner[: self.row_count]
+        is_live = self.life[: self.row_count] > 0
         live_counts = np.bincount((owner - NO_OWNER) * is_live, minlength=row_count + 1)[1:]
         spawning_rows = np.hstack([ops.get_row_numbers(index) for _, index, _, ops in batches])
         excess = live_counts + np.bincount(spawning_rows, minlength=row_count) - style.max_sparks
@@ -153,10 +184,10 @@ class SparkEmitter:
         if len(full := np.flatnonzero(is_full)):
             rows = np.flatnonzero(is_live & (owner != NO_OWNER) & is_full.take(owner))
             sorted_rows = sort_by_owner_and_life(
-                rows, owner[rows].astype(np.intp), sparks.life[rows], row_count
+                rows, owner[rows].astype(np.intp), self.life[rows], row_count
             )
             run_starts = live_counts[full].cumsum() - live_counts[full]
-            sparks.life[sorted_rows[run_starts.repeat(excess[full]) + enumerate_runs(excess[full])]] = 0
+            self.life[sorted_rows[run_starts.repeat(excess[full]) + enumerate_runs(excess[full])]] = 0
         return float(
             np.min(
                 _get_time_to_fill(-excess.astype(float), style.spark_rate), where=is_limited, initial=np.inf

@@ -1,0 +1,93 @@
+// Shades a particle with its texture or its procedural shape. Each function returns a premultiplied color.
+#include "fragment_common.glsl"
+#include "atlas.glsl"
+#include "billows.glsl"
+#include "particle_params.glsl"
+
+in vec2 pixel_offset;
+
+// A disc, or a soft spindle that is widest and brightest near its head. A glow is a streak without a tail.
+vec4 shade_spark(ParticleParams particle, vec2 position) {
+    float axial = position.x + 0.25 * particle.tail_length;
+    axial /= particle.radius + (axial > 0.0 ? 0.25 : 0.75) * particle.tail_length;
+    float lateral = position.y / particle.radius;
+    float falloff = max(1.0 - axial * axial - lateral * lateral, 0.0);
+    float coverage = particle.shape == DISC ? get_edge_coverage(particle.radius - length(position)) : falloff * falloff;
+    return vec4(particle.color, 1.0) * coverage;
+}
+
+// A lit cluster of billows. The noise drifts, and erodes it from the rim inward as it ages. While it glows it is
+// stretched, softer and unlit.
+vec4 shade_puff(ParticleParams particle, vec2 position) {
+    float age = particle.normalized_age;
+    float glow = get_glow(particle, particle.color);
+    float half_tail = 0.5 * particle.tail_length;
+    position = vec2((position.x + half_tail) / (particle.radius + half_tail), position.y / particle.radius);
+    vec2 coordinates = particle.shape_values.zw * CELLS_PER_TILE + position * (1.2 - 0.2 * age);
+    coordinates.x -= (0.5 + 1.5 * particle.emission) * age;
+    Billow coarse = sample_billows(coordinates);
+    Billow fine = sample_billows(OCTAVE_TRANSFORM * (coordinates - 0.4 * age * coarse.offset));
+    float detail = smoothstep(5.0, 20.0, particle.radius);
+    float crease = coarse.crease - 0.25 + detail * (0.5 * (fine.crease - 0.25) + 0.12 * fine.density);
+    float body = 1.0 - dot(position, position);
+    float erosion = age * age * (0.45 + 0.4 * coarse.density);
+    float roughness = mix((0.85 + 0.6 * age) * crease, 0.45 * coarse.density + 0.25 * detail * fine.density, glow);
+    float thickness = body - 0.2 - roughness - erosion;
+    float density = smoothstep(0.0, 0.5 + 0.6 * age + 0.15 * glow, thickness) * clamp(4.0 * body, 0.0, 1.0);
+
+    vec3 color = mix(particle.edge_color, particle.color, smoothstep(0.1, 0.85, thickness));
+    float relief = dot(0.5 * position + 0.4 * coarse.offset, particle.shape_values.xy) - 0.45 * crease;
+    return vec4(min(color * (1.0 + 0.55 * relief * (1.0 - glow)), 1.0), 1.0) * density;
+}
+
+// An irregular plate that turns about its x axis, and has two facets.
+vec4 shade_shard(ParticleParams particle, vec2 position) {
+    vec2 random_values = particle.shape_values.zw;
+    vec2 scale = particle.radius * vec2(1.0, (0.5 + 0.4 * random_values.x) * (0.35 + 0.65 * abs(cos(particle.tumble_angle))));
+    position /= scale;
+    // The normals of four of its sides
+    vec4 normal_x = vec4(0.9, -0.2, -0.95, 0.1) + vec4(0.1, 0.5, -0.05, -0.5) * random_values.yxyx;
+    vec4 normal_y = vec4(0.75, 1.0, -0.55, -1.0) - vec4(0.4, 0.0, -0.5, 0.0) * random_values.xyxy;
+    vec4 distances = vec4(0.62, 0.6, 0.7, 0.5) - normal_x * position.x - normal_y * position.y;
+    distances *= inversesqrt(normal_x * normal_x / (scale.x * scale.x) + normal_y * normal_y / (scale.y * scale.y));
+    float depth = min(min(min(distances.x, distances.y), min(distances.z, distances.w)), (1.0 - abs(position.x)) * scale.x);
+
+    float facet = 2.0 * get_edge_coverage((position.y + (random_values.y - 0.5) * position.x) * scale.y) - 1.0;
+    float lighting = 1.0 + 0.3 * facet * particle.shape_values.y + 0.35 * sin(particle.tumble_angle);
+    vec3 color = mix(particle.edge_color, particle.color * lighting, smoothstep(0.0, 0.3 * scale.y + 0.5, depth));
+    return vec4(min(color, 1.0), 1.0) * get_edge_coverage(depth);
+}
+
+vec4 shade_texture(ParticleParams particle, vec2 position) {
+    vec4 rect = particle.shape_values;
+    vec2 half_size = particle.radius * rect.zw / max(rect.z, rect.w);
+    vec2 depth = half_size - abs(position);
+    vec4 texel = sample_atlas(rect, 0.5 + 0.5 * position / half_size, particle.is_pixelated > 0.0);
+    return texel * vec4(particle.color, 1.0) * (get_edge_coverage(depth.x) * get_edge_coverage(depth.y));
+}
+
+void main() {
+    ParticleParams particle = read_params();
+    vec2 offset = PIXEL_GRID ? floor(pixel_offset + 0.5) : pixel_offset;
+    vec2 position = offset * mat2(particle.x_axis, particle.handedness * vec2(-particle.x_axis.y, particle.x_axis.x));
+    vec4 color;
+    if (SPARKS || particle.shape <= GLOW) color = shade_spark(particle, position);
+    else if (particle.shape == PUFF) color = shade_puff(particle, position);
+    else if (!TEXTURED || particle.shape == SHARD) color = shade_shard(particle, position);
+    else color = shade_texture(particle, position);
+    color *= particle.opacity;
+
+    bool is_alpha_blended = !SPARKS && particle.is_alpha_blended > 0.0;
+    float glow = get_glow(particle, color.rgb / max(color.a, 1e-4));
+    if (EMISSION) {
+        // One alpha-blended pass serves both blend modes, because a color with an alpha of 0 is added.
+        vec4 weights = is_alpha_blended ? vec4(vec3(glow), 1.0) : vec4(1.0, 1.0, 1.0, 0.0);
+        fragment_color = finalize_color(color, particle.color_steps) * weights;
+    } else if (is_alpha_blended) {
+        // Part of a flame is added, so that it shines through the smoke, and dense fire is brighter.
+        float additive_fraction = particle.shape == PUFF ? 0.3 * min(glow, get_glow(particle, particle.color)) : 0.0;
+        write_blended(color, 1.0 - additive_fraction, particle.color_steps);
+    } else {
+        write_emissive(make_emissive(color.rgb), particle.cover, particle.color_steps);
+    }
+}
