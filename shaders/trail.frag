@@ -51,7 +51,7 @@ void write_emissive_segment(TrailParams trail, vec4 color, float weight) {
     vec4 light = make_emissive(color.rgb);
     fragment_color = blend_pass == MULTIPLY_PASS
         ? vec4(vec3(1.0 - exp(-optical_depth * weight)), max(occlusion - light.a, 0.0) * weight)
-        : light * weight;
+        : vec4(light.rgb * weight, min(light.a * weight, 1.0));
 }
 
 // Smoke is alpha blended, so that it keeps its color however many layers overlap. A segment transmits

@@ -5,7 +5,6 @@ import pytest
 from tests.helpers.subprocesses import linux_only, run_command
 from thruster_gl import Fleet
 from thruster_gl.api.fleet import prepare_for_render
-from thruster_gl.render.post.filters import FILTER_SAMPLERS
 from thruster_gl.render.shader_builder import build_sources, get_style_layout
 
 MAX_VARYING_VECTORS = 15  # the least that OpenGL 3.3 guarantees
@@ -42,7 +41,7 @@ def test_sources_are_valid_glsl(tmp_path, kind_class, shader, version):
 
 @linux_only
 @pytest.mark.parametrize("version", ["330", "410", "310 es"])
-@pytest.mark.parametrize("name", FILTER_SAMPLERS)
+@pytest.mark.parametrize("name", ["post_occlusion", "post_extract", "post_blur", "post_composite"])
 def test_filter_sources_are_valid_glsl(tmp_path, name, version):
     validate_sources(tmp_path, build_sources(name, None, PIXEL_GRID=True), version)
 

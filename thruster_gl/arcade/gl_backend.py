@@ -11,7 +11,8 @@ import pyglet
 from thruster_gl.render import opengl
 from thruster_gl.render.device import Device, HostContext
 from thruster_gl.render.opengl import GLFunction, ResultType
-from thruster_gl.render.post.processor import PostProcessor, Strengths
+from thruster_gl.render.post.passes import Strengths
+from thruster_gl.render.post.processor import PostProcessor
 from thruster_gl.render.renderer import FleetRenderer
 from thruster_gl.render.view import ViewTransform, create_matrix_view
 from thruster_gl.simulation.effect_kind import Layer

@@ -1,8 +1,9 @@
 """One OpenGL context: creates its objects, and saves and restores the host's state around a draw."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import byref, c_int, c_uint, c_void_p, sizeof, string_at
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -14,6 +15,8 @@ from thruster_gl.simulation.effect_kind import ADDITIVE_PASS, ALPHA_PASS, MULTIP
 
 type BlendFunction = tuple[int, int, int, int]
 """The arguments of `glBlendFuncSeparate`."""
+type TextureFormat = tuple[int, int, int]
+"""The internal format, the pixel format and the pixel type of `glTexImage2D`."""
 
 _BLEND_FUNCTIONS = {
     ALPHA_PASS: (opengl.ONE, opengl.ONE_MINUS_SRC_ALPHA, opengl.ONE, opengl.ONE_MINUS_SRC_ALPHA),
@@ -57,18 +60,18 @@ WINDOW_FORMAT = TargetFormat(0, 0, 0, 0)
 """Stands for the format of the default framebuffer, which never changes and so is not queried."""
 
 
-def get_blend_function(blend_pass: int, output: Output, target_format: TargetFormat) -> BlendFunction:
-    """Return the blend function of a blend pass. `target_format` is that of the frame."""
+def get_blend_function(blend_pass: int, output: Output, is_float_target: bool) -> BlendFunction:
+    """Return the blend function of a blend pass."""
     blend_function = _BLEND_FUNCTIONS[blend_pass]
     if output is Output.EMISSION:  # its alpha belongs to post_occlusion.frag
         return (*blend_function[:2], opengl.ZERO, opengl.ONE)
-    if output is Output.FRAME and target_format.component_type == opengl.FLOAT:
+    if is_float_target:
         # A float target does not clamp its alpha at 1, so alpha is composited instead of added.
         return (*blend_function[:2], opengl.ONE_MINUS_DST_ALPHA, opengl.ONE)
     return blend_function
 
 
-class Program(Protocol):
+class HostProgram(Protocol):
     """A linked program of `arcade.gl` or moderngl, which deletes the GL object when it is collected."""
 
     @property
@@ -83,8 +86,29 @@ class HostContext(Protocol):
     def default_texture_unit(self) -> int:
         """The texture unit that the library binds textures to in order to modify them."""
 
-    def program(self, *, vertex_shader: str, fragment_shader: str) -> Program:
+    def program(self, *, vertex_shader: str, fragment_shader: str) -> HostProgram:
         """Compile and link a program."""
+
+
+class StateQuery:
+    """Reads several integer parameters of the GL state, with as little overhead as possible."""
+
+    def __init__(self, gl: GLFunctions, value_counts: Mapping[int, int]) -> None:
+        """Create a query, given the number of values of each parameter."""
+        results = (c_int * sum(value_counts.values()))()
+        offsets = accumulate(value_counts.values(), initial=0)
+        self._gl = gl
+        self._results = memoryview(results).cast("B").cast("i")  # faster to read than a ctypes array
+        self._queries = [
+            (parameter, byref(results, next(offsets) * sizeof(c_int))) for parameter in value_counts
+        ]
+
+    def read_values(self) -> list[int]:
+        """Return the values of all parameters, one after another."""
+        get_integerv = self._gl.get_integerv
+        for parameter, pointer in self._queries:
+            get_integerv(parameter, pointer)
+        return self._results.tolist()
 
 
 class Device:
@@ -116,23 +140,16 @@ class Device:
         self._ctx = ctx
         self._integer = c_int()
         self._integer_pointer = byref(self._integer)
-        query_results = (c_int * len(_SAVED_PARAMETERS))()
-        # Faster to read than a ctypes array
-        self._query_results = memoryview(query_results).cast("B").cast("i")
-        self._queries = [
-            (parameter, byref(c_int.from_buffer(query_results, index * sizeof(c_int))))
-            for index, parameter in enumerate(_SAVED_PARAMETERS)
-        ]
+        self._state_query = StateQuery(self.gl, dict.fromkeys(_SAVED_PARAMETERS, 1))
+        self._saved_units: dict[int, tuple[int, int]] = {}  # the host's texture and sampler
+        self._bound_textures: dict[int, int] = {}
         self._saved_state: list[int] = []
         self._saved_capabilities = (0, 0, 0)
 
     def __enter__(self) -> None:
         """Save the host's state, and set the state for drawing."""
         gl = self.gl
-        get_integerv = gl.get_integerv
-        for parameter, pointer in self._queries:
-            get_integerv(parameter, pointer)
-        self._saved_state = saved_state = self._query_results.tolist()
+        self._saved_state = saved_state = self._state_query.read_values()
         had_blending = gl.is_enabled(opengl.BLEND)
         had_depth_test = gl.is_enabled(opengl.DEPTH_TEST)
         had_face_culling = gl.is_enabled(opengl.CULL_FACE)
@@ -167,16 +184,43 @@ class Device:
         gl.use_program(program if program and gl.is_program(program) else 0)
         gl.bind_vertex_array(vertex_array if vertex_array and gl.is_vertex_array(vertex_array) else 0)
         gl.bind_buffer(opengl.ARRAY_BUFFER, buffer if buffer and gl.is_buffer(buffer) else 0)
+        if self._saved_units:
+            for unit, (texture, sampler) in self._saved_units.items():
+                gl.active_texture(opengl.TEXTURE0 + unit)
+                gl.bind_texture(opengl.TEXTURE_2D, texture if texture and gl.is_texture(texture) else 0)
+                if sampler and gl.is_sampler(sampler):
+                    gl.bind_sampler(unit, sampler)
+            self._saved_units.clear()
+            self._bound_textures.clear()
         gl.active_texture(texture_unit)
+
+    def bind_textures(self, textures: Mapping[int, int]) -> None:
+        """Bind textures by slot, with no sampler object. Slot n is the unit `texture_unit` - n."""
+        gl = self.gl
+        unit = self.texture_unit
+        for slot, texture in textures.items():
+            if slot and texture == self._bound_textures.get(slot):  # slot 0 is also bound directly
+                continue
+            self._bound_textures[slot] = texture
+            unit = self.texture_unit - slot
+            gl.active_texture(opengl.TEXTURE0 + unit)
+            if unit not in self._saved_units:
+                sampler = self.read_integer(opengl.SAMPLER_BINDING)
+                self._saved_units[unit] = (self.read_integer(opengl.TEXTURE_BINDING_2D), sampler)
+                if sampler:
+                    gl.bind_sampler(unit, 0)
+            gl.bind_texture(opengl.TEXTURE_2D, texture)
+        if unit != self.texture_unit:
+            gl.active_texture(opengl.TEXTURE0 + self.texture_unit)
 
     def read_integer(self, parameter: int) -> int:
         """Return a single value of the GL state."""
         self.gl.get_integerv(parameter, self._integer_pointer)
         return self._integer.value
 
-    def read_target_format(self) -> TargetFormat:
-        """Return the format of the color attachment that is being drawn to."""
-        attachment = self.read_integer(opengl.DRAW_BUFFER0)
+    def read_target_format(self, attachment: int | None = None) -> TargetFormat:
+        """Return the format of the color attachment that is being drawn to, reading `attachment` if None."""
+        attachment = attachment or self.read_integer(opengl.DRAW_BUFFER0)
         if attachment < opengl.COLOR_ATTACHMENT0:
             return WINDOW_FORMAT
         return self.read_attachment_format(attachment)
@@ -190,7 +234,7 @@ class Device:
             self.read_integer(opengl.SAMPLES),
         )
 
-    def create_program(self, vertex_source: str, fragment_source: str) -> Program:
+    def create_program(self, vertex_source: str, fragment_source: str) -> HostProgram:
         """Compile and link a program with the host library, which adapts `#version` and reports errors."""
         return self._ctx.program(vertex_shader=vertex_source, fragment_shader=fragment_source)
 
@@ -216,33 +260,37 @@ class Device:
         self.gl.tex_parameteri(opengl.TEXTURE_2D, opengl.TEXTURE_MAX_LEVEL, 0)
         return texture
 
-    def write_texture(self, texture: int, texels: NDArray[np.float32] | NDArray[np.uint8]) -> None:
-        """Replace a texture's storage with `texels`, a contiguous array of shape (height, width, 4)."""
-        height, width, _ = texels.shape
-        self.gl.bind_texture(opengl.TEXTURE_2D, texture)
+    def write_texture(
+        self,
+        texture: int,
+        texels: NDArray[np.float32] | NDArray[np.uint8],
+        corner: tuple[int, int] | None = None,
+    ) -> None:
+        """Replace a texture, or its part at `corner`, with contiguous (height, width, 4) `texels`."""
+        size = texels.shape[1::-1]
         data = c_void_p(texels.ctypes.data)
         is_float = texels.dtype == np.float32
-        internal_format = opengl.RGBA32F if is_float else opengl.RGBA8
-        component_type = opengl.FLOAT if is_float else opengl.UNSIGNED_BYTE
-        with self._use_default_unpack_state():
-            self.gl.tex_image_2d(
-                opengl.TEXTURE_2D, 0, internal_format, width, height, 0, opengl.RGBA, component_type, data
+        pixel_format = (opengl.RGBA, opengl.FLOAT if is_float else opengl.UNSIGNED_BYTE)
+        if corner is None:
+            self.allocate_texture(
+                texture, size, (opengl.RGBA32F if is_float else opengl.RGBA8, *pixel_format), data
             )
+        else:
+            with self._bind_for_upload(texture):
+                self.gl.tex_sub_image_2d(opengl.TEXTURE_2D, 0, *corner, *size, *pixel_format, data)
 
     def allocate_texture(
-        self, texture: int, size: tuple[int, int], internal_format: int, pixel_format: int, pixel_type: int
+        self, texture: int, size: Sequence[int], texture_format: TextureFormat, data: c_void_p | None = None
     ) -> None:
-        """Replace a texture's storage with uninitialized texels. The formats are those of `glTexImage2D`."""
-        self.gl.bind_texture(opengl.TEXTURE_2D, texture)
-        with self._use_default_unpack_state():
-            self.gl.tex_image_2d(
-                opengl.TEXTURE_2D, 0, internal_format, *size, 0, pixel_format, pixel_type, None
-            )
+        """Replace a texture's storage. Without `data`, the texels are uninitialized."""
+        with self._bind_for_upload(texture):
+            self.gl.tex_image_2d(opengl.TEXTURE_2D, 0, texture_format[0], *size, 0, *texture_format[1:], data)
 
     @contextmanager
-    def _use_default_unpack_state(self) -> Iterator[None]:
-        """Make texture uploads read tightly packed client memory, and restore the host's settings on exit."""
+    def _bind_for_upload(self, texture: int) -> Iterator[None]:
+        """Bind a texture, and make uploads read tightly packed client memory until the block exits."""
         gl = self.gl
+        gl.bind_texture(opengl.TEXTURE_2D, texture)
         default_state = dict(_DEFAULT_UNPACK_STATE)
         if self.is_gles:
             del default_state[opengl.UNPACK_SWAP_BYTES]

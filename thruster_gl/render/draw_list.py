@@ -1,39 +1,34 @@
-"""The uploaded instances of one layer in one view, which `draw` and the post effects share."""
+"""The uploaded instances of one fleet in one view, which `draw` and the post effects share."""
 
-from collections.abc import Mapping, Sequence
-from itertools import accumulate, islice
 from typing import NamedTuple
 
-from thruster_gl.render.device import Device, TargetFormat, get_blend_function
-from thruster_gl.render.pipeline import FrameUniforms, Pipeline, PipelineCache, VertexArray
-from thruster_gl.render.resources import InstanceBuffer, KindTextures
-from thruster_gl.render.textures import TextureUnit
+from thruster_gl.render import opengl
+from thruster_gl.render.device import BlendFunction, get_blend_function
+from thruster_gl.render.pipeline import BLEND_PASS, SAMPLER_SLOTS, TIME, PipelineCache
+from thruster_gl.render.resources import KindResources
 from thruster_gl.simulation.effect_kind import (
     BLEND_PASSES,
     MULTIPLY_PASS,
     Batch,
     EffectKind,
+    Layer,
     Output,
-    Shader,
+    ViewBounds,
 )
+from thruster_gl.simulation.simulation import Simulation
 
-
-class _BatchState(NamedTuple):
-    """What the draws of a batch need. It does not keep the batch's fleet alive."""
-
-    kind_class: type[EffectKind]
-    shaders: Mapping[Shader, int]
-    stream_offsets: list[int]
-    style_texture: int
-    image_texture: int
+_MAX_PLAN_COUNT = 256
 
 
 class _Draw(NamedTuple):
     blend_pass: int
-    pipeline: Pipeline
-    vertex_array: VertexArray
-    batch_index: int
-    state: _BatchState
+    blend_function: BlendFunction
+    program: int
+    location: int
+    resources: KindResources
+    textures: dict[int, int]  # by slot, except the style texture
+    vertex_array: int
+    primitive: int
     vertex_count: int
 
 
@@ -41,121 +36,111 @@ class DrawList:
     """Uploads batches once, and draws them into any output. Use it only inside `with device:`.
 
     Attributes:
-        source: Identifies the frame and the view that were uploaded last. The renderer sets it.
+        sources: For each layer, what identifies the frame and the view of its upload. The renderer sets it.
     """
 
-    def __init__(self, device: Device, pipelines: PipelineCache) -> None:
-        self.source: object = None
-        self._device = device
+    def __init__(self, pipelines: PipelineCache) -> None:
+        self.sources: dict[Layer, object] = {}
         self._pipelines = pipelines
-        self._instance_buffer = InstanceBuffer(device)
-        self._textures: dict[type[EffectKind], KindTextures] = {}
-        self._vertex_arrays: dict[Pipeline, VertexArray] = {}
-        self._counts_and_times: list[tuple[int, float]] = []
-        # These are reused while only the instances change.
-        self._state_key: object = None
+        self._gl = pipelines.device.gl
+        self._resources: dict[tuple[int, type[EffectKind]], KindResources] = {}
+        self._uploads: dict[Layer, tuple[KindResources, ...]] = {}
         self._has_pixel_grid = False
-        self._states: list[_BatchState] = []
-        self._vertex_counts: dict[Shader, int] = {}
-        self._draws: dict[Output, tuple[list[_Draw], set[TextureUnit]]] = {}
+        self._plans: dict[object, list[_Draw]] = {}  # reused while only the instances change
 
-    def upload(self, kinds: Sequence[EffectKind], batches: Sequence[Batch], has_pixel_grid: bool) -> None:
-        """Upload the batch of each of `kinds`."""
-        stream_sizes = self._instance_buffer.upload(kinds, batches)
-        self._counts_and_times = [(batch.instance_count, batch.time) for batch in batches]
-        versions = [(batch.version, batch.image and batch.image.version) for batch in batches]
-        key = (has_pixel_grid, stream_sizes, versions, list(map(type, kinds)))
-        if key != self._state_key:
-            self._set_states(kinds, batches, stream_sizes, [kind.select_shaders() for kind in kinds])
-            self._has_pixel_grid = has_pixel_grid
-            self._state_key = key
+    def upload_layer(self, simulation: Simulation, layer: Layer, bounds: ViewBounds | None) -> bool:
+        """Upload the batches of a layer, and return whether there are any.
 
-    def upload_warm_up_batches(self, kinds: Sequence[EffectKind], has_pixel_grid: bool) -> None:
-        """Make `run` draw one invisible instance with every shader, in each of its blend passes.
-
+        Without `bounds`, this uploads one invisible instance for every shader and blend pass, as a warm-up.
         Linking is not enough: a driver generates machine code at the first draw with each blend function and
         target format.
         """
-        batches = [
-            Batch(1, [memoryview(bytearray(dtype.itemsize)) for dtype in kind.record_dtypes], None)
-            for kind in kinds
-        ]
-        stream_sizes = self._instance_buffer.upload(kinds, batches)
-        self._counts_and_times = [(1, 0.0)] * len(kinds)
-        self._set_states(kinds, batches, stream_sizes, list(map(EffectKind.select_shaders, kinds)))
-        self._has_pixel_grid = has_pixel_grid
-        self.source = None
+        uploads = []
+        for index, kind in enumerate(simulation.kinds):
+            if kind.layer != layer or (bounds and kind.is_empty()):
+                continue
+            batch = kind.create_batch(bounds) if bounds else _create_warm_up_batch(kind)
+            if batch.instance_count:
+                key = (index, type(kind))
+                if key not in self._resources:
+                    self._resources[key] = KindResources(self._pipelines.device, type(kind))
+                resources = self._resources[key]
+                resources.upload_batch(batch)
+                if batch.version != resources.version:
+                    self._plans.clear()
+                    shaders = kind.select_shaders() if bounds else EffectKind.select_shaders(kind)
+                    resources.set_shaders(batch, shaders)
+                uploads.append(resources)
+        self._uploads[layer] = tuple(uploads)
+        self._has_pixel_grid = bool(simulation.environment.pixel_size)
+        return bool(uploads)
 
-    def run(self, output: Output, uniforms: FrameUniforms, target_format: TargetFormat) -> None:
-        """Draw the uploaded instances with the shaders of `output`, into the bound framebuffer."""
-        if output not in self._draws:
-            self._draws[output] = self._prepare_draws(output)
-        draws, texture_units = self._draws[output]
-        gl = self._device.gl
-        for unit in texture_units:
-            unit.save_bindings()
-        try:
-            current_blend_pass = 0
-            for blend_pass, pipeline, vertex_array, batch_index, state, vertex_count in draws:
-                if blend_pass != current_blend_pass:
-                    gl.blend_func_separate(*get_blend_function(blend_pass, output, target_format))
-                    current_blend_pass = blend_pass
-                instance_count, time = self._counts_and_times[batch_index]
-                pipeline.activate(uniforms, time, blend_pass, state.style_texture, state.image_texture)
-                vertex_array.draw(vertex_count, instance_count)
-        finally:
-            for unit in texture_units:
-                unit.restore_bindings()
+    def draw_layer(self, layer: Layer, output: Output, is_float_target: bool = False) -> None:
+        """Draw the uploaded instances with the shaders of `output`, and `PipelineCache.uniforms`."""
+        key = (self._uploads[layer], output, is_float_target, self._has_pixel_grid)
+        draws = self._plans.get(key)
+        if draws is None:
+            if len(self._plans) == _MAX_PLAN_COUNT:
+                self._plans.clear()
+            draws = self._plans[key] = self._plan_draws(*key)
+        gl = self._gl
+        uniforms = self._pipelines.uniforms
+        current_pass = 0
+        current_resources = None
+        for (
+            blend_pass,
+            blend,
+            program,
+            location,
+            resources,
+            textures,
+            vertex_array,
+            primitive,
+            count,
+        ) in draws:
+            if blend_pass != current_pass:
+                gl.blend_func_separate(*blend)
+                uniforms[BLEND_PASS] = current_pass = blend_pass
+            if resources is not current_resources:
+                gl.bind_texture(opengl.TEXTURE_2D, resources.style_texture)
+                uniforms[TIME] = resources.time
+                current_resources = resources
+            if textures:
+                self._pipelines.device.bind_textures(textures)
+            gl.use_program(program)
+            gl.uniform_4fv(location, 6, uniforms)
+            gl.bind_vertex_array(vertex_array)
+            gl.draw_arrays_instanced(primitive, 0, count, resources.instance_count)
 
-    def _set_states(
-        self,
-        kinds: Sequence[EffectKind],
-        batches: Sequence[Batch],
-        stream_sizes: list[int],
-        selections: Sequence[Mapping[Shader, int]],
-    ) -> None:
-        self._state_key = None  # in case of an exception, which leaves the states half updated
-        self._draws = {}
-        self._states = []
-        all_offsets = accumulate(stream_sizes, initial=0)
-        for kind, batch, shaders in zip(kinds, batches, selections, strict=True):
-            kind_class = type(kind)
-            if kind_class not in self._textures:
-                self._textures[kind_class] = KindTextures(self._device, kind_class)
-            offsets = list(islice(all_offsets, len(batch.streams)))
-            textures = self._textures[kind_class].load_textures(batch)
-            self._states.append(_BatchState(kind_class, shaders, offsets, *textures))
-            for shader in shaders:
-                self._vertex_counts[shader] = shader.vertex_count
-                if shader.triangle_count_field and batch.styles:
-                    triangle_count = batch.styles.get_field_max(shader.triangle_count_field)
-                    self._vertex_counts[shader] = 3 * int(triangle_count)
-
-    def _prepare_draws(self, output: Output) -> tuple[list[_Draw], set[TextureUnit]]:
-        """Return the draws of `output` in order, and the texture units that they borrow from the host."""
-        has_pixel_grid = self._has_pixel_grid and output in Output.FRAME | Output.EMISSION
-        skipped_passes = 0 if output is Output.FRAME else MULTIPLY_PASS  # a buffer has no background
-        self._instance_buffer.bind()
+    def _plan_draws(
+        self, uploads: tuple[KindResources, ...], output: Output, is_float_target: bool, has_pixel_grid: bool
+    ) -> list[_Draw]:
+        has_pixel_grid &= output in Output.FRAME | Output.EMISSION
+        pipelines = self._pipelines
         draws = []
-        for batch_index, state in enumerate(self._states):
-            for shader, blend_passes in state.shaders.items():
-                if output in shader.outputs:
-                    pipeline = self._pipelines.get_pipeline(state.kind_class, shader, has_pixel_grid)
-                    if pipeline not in self._vertex_arrays:
-                        self._vertex_arrays[pipeline] = VertexArray(self._device, pipeline)
-                    vertex_array = self._vertex_arrays[pipeline]
-                    vertex_array.set_stream_offsets(state.stream_offsets)
-                    draws += [
+        for blend_pass in BLEND_PASSES:
+            if blend_pass == MULTIPLY_PASS and output is not Output.FRAME:  # a buffer has no background
+                continue
+            blend = get_blend_function(blend_pass, output, is_float_target)
+            for resources in uploads:
+                for shader, (blend_passes, vertex_count) in resources.shaders.items():
+                    if output not in shader.outputs or not blend_pass & blend_passes:
+                        continue
+                    program = pipelines.get_program(resources.kind_class, shader, has_pixel_grid)
+                    textures = {}
+                    if "noise_texture" in program.samplers:
+                        textures[SAMPLER_SLOTS["noise_texture"]] = pipelines.noise_texture
+                    if "image" in program.samplers:
+                        textures[SAMPLER_SLOTS["image"]] = resources.image_texture
+                    primitive = opengl.TRIANGLES if shader.triangle_count_field else opengl.TRIANGLE_STRIP
+                    geometry = (resources.get_vertex_array(program), primitive, vertex_count)
+                    draws.append(
                         _Draw(
-                            blend_pass,
-                            pipeline,
-                            vertex_array,
-                            batch_index,
-                            state,
-                            self._vertex_counts[shader],
+                            blend_pass, blend, program.name, program.location, resources, textures, *geometry
                         )
-                        for blend_pass in BLEND_PASSES
-                        if blend_pass & blend_passes & ~skipped_passes
-                    ]
-        draws.sort(key=lambda draw: draw.blend_pass)
-        return draws, {unit for draw in draws for unit in draw.pipeline.texture_units}
+                    )
+        return draws
+
+
+def _create_warm_up_batch(kind: EffectKind) -> Batch:
+    return Batch(1, [memoryview(bytearray(dtype.itemsize)) for dtype in kind.record_dtypes], object())

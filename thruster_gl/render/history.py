@@ -8,14 +8,14 @@ draw covers nothing, even if they belong to different fleets.
 
 import warnings
 import weakref
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from thruster_gl.render import opengl
-from thruster_gl.render.device import Device, TargetFormat
-from thruster_gl.render.targets import HostTarget, PixelRect, RenderTexture, TextureFormat
+from thruster_gl.render.device import Device, TargetFormat, TextureFormat
+from thruster_gl.render.targets import HostTarget, RenderTexture
 from thruster_gl.simulation.simulation import Simulation
 
 POST_EFFECTS = ("post effects",)
@@ -40,6 +40,19 @@ _TEXTURE_FORMATS = {
 """The format of a copy, by the target's component type, red bits and alpha bits."""
 
 
+class _CopyPool:
+    """The textures of one format that hold copies of the frame."""
+
+    def __init__(self, device: Device, texture_format: TextureFormat) -> None:
+        self.free_copies: list[RenderTexture] = []
+        self._create_texture = partial(RenderTexture, device, 1, texture_format)
+
+    def copy_frame(self, host: HostTarget) -> RenderTexture:
+        copy = self.free_copies.pop() if self.free_copies else self._create_texture()
+        host.copy_pixels(copy)
+        return copy
+
+
 @dataclass(slots=True, eq=False)
 class Call:
     """A call that drew into a view.
@@ -47,6 +60,7 @@ class Call:
     Attributes:
         simulation: Its fleet.
         steps: The layers that it drew, or `POST_EFFECTS`.
+        pool: The owner of its copies.
         is_pending: Whether those layers still await their post effects.
         before: The frame before the call, if anything needs it.
         after: The frame after the call, if anything needs it.
@@ -54,6 +68,7 @@ class Call:
 
     simulation: weakref.ref[Simulation]
     steps: Sequence[str]
+    pool: _CopyPool
     is_pending: bool
     before: RenderTexture | None = None
     after: RenderTexture | None = None
@@ -65,30 +80,30 @@ class FrameHistory:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._calls_by_view: dict[object, list[Call]] = {}
-        self._texture_formats: dict[TargetFormat, TextureFormat | None] = {}
-        self._free_copies: defaultdict[TextureFormat, list[RenderTexture]] = defaultdict(list)
+        self._pools: dict[TargetFormat, _CopyPool | None] = {}
 
     def begin_call(self, host: HostTarget, simulation: Simulation, steps: Sequence[str]) -> list[Call]:
         """Record the start of a call, and return the view's calls, or none if the frame cannot be copied."""
-        if host.area is None:
+        if not host.is_drawable:
             return []
-        if host.format not in self._texture_formats:
-            self._texture_formats[host.format] = self._find_texture_format(host, host.area)
-        if self._texture_formats[host.format] is None:
+        if host.format not in self._pools:
+            self._pools[host.format] = self._create_pool(host)
+        pool = self._pools[host.format]
+        if pool is None:
             return []
         calls = self._calls_by_view.pop(host.view_key, [])
         self._calls_by_view[host.view_key] = calls
         if len(self._calls_by_view) > _MAX_VIEW_COUNT:
-            self._discard_calls(self._calls_by_view.pop(next(iter(self._calls_by_view))))
+            _discard_calls(self._calls_by_view.pop(next(iter(self._calls_by_view))))
 
         for index in reversed(range(len(calls))):
             if calls[index].simulation() is simulation and not set(steps).isdisjoint(calls[index].steps):
-                self._discard_calls(calls, index + 1)  # a repeated step means that a new frame has begun
+                _discard_calls(calls, index + 1)  # a repeated step means that a new frame has begun
                 break
-        self._discard_finished_calls(calls)
+        _discard_finished_calls(calls)
         is_post = steps is POST_EFFECTS
-        before = self._copy_frame(host) if calls or is_post else None
-        calls.append(Call(weakref.ref(simulation), steps, not is_post, before))
+        before = pool.copy_frame(host) if calls or is_post else None
+        calls.append(Call(weakref.ref(simulation), steps, pool, not is_post, before))
         return calls
 
     def end_call(self, host: HostTarget, calls: list[Call]) -> None:
@@ -96,43 +111,34 @@ class FrameHistory:
         if calls and calls[-1].steps is POST_EFFECTS:
             for call in calls:
                 call.is_pending &= call.simulation != calls[-1].simulation
-            self._discard_finished_calls(calls)
+            _discard_finished_calls(calls)
         if calls:
-            calls[-1].after = self._copy_frame(host)
+            calls[-1].after = calls[-1].pool.copy_frame(host)
 
-    def _discard_finished_calls(self, calls: list[Call]) -> None:
-        while calls and not (calls[0].is_pending and calls[0].simulation()):
-            self._discard_calls(calls, 1)
-
-    def _discard_calls(self, calls: list[Call], count: int | None = None) -> None:
-        for call in calls[:count]:
-            for copy in filter(None, (call.before, call.after)):
-                self._free_copies[copy.texture_format].append(copy)
-        del calls[:count]
-
-    def _copy_frame(self, host: HostTarget) -> RenderTexture:
-        texture_format = self._texture_formats[host.format]
-        assert texture_format
-        assert host.area
-        free_copies = self._free_copies[texture_format]
-        copy = free_copies.pop() if free_copies else RenderTexture(self._device, 1, texture_format)
-        host.copy_pixels(host.area, copy)
-        return copy
-
-    def _find_texture_format(self, host: HostTarget, area: PixelRect) -> TextureFormat | None:
-        """Return a format to which the driver copies the frame without an error, trying the closest first."""
+    def _create_pool(self, host: HostTarget) -> _CopyPool | None:
+        """Return a pool whose format the driver copies to without an error, trying the closest one first."""
         get_error = self._device.gl.get_error
         bit_depths = host.read_bit_depths()
         for key in sorted(_TEXTURE_FORMATS, key=lambda key: key != bit_depths):
-            copy = RenderTexture(self._device, 1, _TEXTURE_FORMATS[key])
+            pool = _CopyPool(self._device, _TEXTURE_FORMATS[key])
             get_error()
-            host.copy_pixels(PixelRect.from_box(area.left, area.bottom, 1, 1), copy)
+            pool.free_copies.append(pool.copy_frame(host))
             if not get_error():
-                self._free_copies[copy.texture_format].append(copy)
-                return copy.texture_format
+                return pool
         message = (
             "post effects are skipped, because the driver cannot copy a framebuffer with "
             f"{bit_depths[1]} red bits and {bit_depths[2]} alpha bits. Try one without multisampling"
         )
         warnings.warn(message, RuntimeWarning, skip_file_prefixes=(str(Path(__file__).parents[1]),))
         return None
+
+
+def _discard_finished_calls(calls: list[Call]) -> None:
+    while calls and not (calls[0].is_pending and calls[0].simulation()):
+        _discard_calls(calls, 1)
+
+
+def _discard_calls(calls: list[Call], count: int | None = None) -> None:
+    for call in calls[:count]:
+        call.pool.free_copies += filter(None, (call.before, call.after))
+    del calls[:count]

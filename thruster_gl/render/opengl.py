@@ -156,11 +156,7 @@ class GLFunctions:
         self.get_attrib_location = load("glGetAttribLocation", c_int)
         self.get_uniform_location = load("glGetUniformLocation", c_int)
         self.uniform_1i = load("glUniform1i", None)
-        self.uniform_1f = load("glUniform1f", None)
-        self.uniform_2f = load("glUniform2f", None)
-        self.uniform_4f = load("glUniform4f", None)
         self.uniform_4fv = load("glUniform4fv", None)
-        self.uniform_matrix_3fv = load("glUniformMatrix3fv", None)
 
         self.gen_buffers = load("glGenBuffers", None)
         self.is_buffer = load("glIsBuffer", c_ubyte)
@@ -186,6 +182,7 @@ class GLFunctions:
         self.tex_parameteri = load("glTexParameteri", None)
         self.pixel_storei = load("glPixelStorei", None)
         self.tex_image_2d = load("glTexImage2D", None)
+        self.tex_sub_image_2d = load("glTexSubImage2D", None)
 
         self.gen_framebuffers = load("glGenFramebuffers", None)
         self.is_framebuffer = load("glIsFramebuffer", c_ubyte)

@@ -1,119 +1,126 @@
-"""The data that shaders read: one vertex buffer for all instances, and the textures of each kind."""
+"""The data that the shaders of one kind read: its vertex buffers, its style texture and its image."""
 
-from collections.abc import Callable, Sequence
-from ctypes import c_char, c_ssize_t, memmove
+from collections.abc import Mapping
+from ctypes import c_char, c_ssize_t, c_void_p, memmove
 
 import numpy as np
-from numpy.typing import NDArray
 
 from thruster_gl.render import opengl
 from thruster_gl.render.device import Device
+from thruster_gl.render.pipeline import Program
 from thruster_gl.render.shader_builder import get_style_layout
-from thruster_gl.simulation.effect_kind import Batch, EffectKind
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, Shader, TextureImage
 
-type _Texels = NDArray[np.float32] | NDArray[np.uint8]
+MAX_UNMAPPED_BYTES = 16 * 1024
+"""Up to this size, uploading a whole stream is faster than mapping its buffer to copy the records in use."""
 
-MAX_JOINED_BYTES = 64 * 1024
-"""Up to this size, joining the streams and uploading them with one call is faster than mapping the buffer."""
-
-_CACHED_TEXTURE_COUNT = 4
+_VERTEX_FORMATS = {
+    "float32": (1, opengl.FLOAT, False),
+    "complex64": (2, opengl.FLOAT, False),
+    "void128": (4, opengl.FLOAT, False),  # the subarray (float32, 4)
+    "uint32": (4, opengl.UNSIGNED_BYTE, True),
+}
+"""For each column type: the attribute's component count, its component type, and whether it is normalized."""
 
 _get_pointer = (c_char * 0).from_buffer
 
 
-class InstanceBuffer:
-    """A vertex buffer that holds the streams of all batches of a layer, one after another."""
+class KindResources:
+    """The batch of one kind that was uploaded last. Use it only inside `with device:`.
 
-    def __init__(self, device: Device) -> None:
-        """Create the buffer, with no storage yet."""
-        self._gl = device.gl
-        self._buffer = device.create_buffer()
-        self._size = 0
-
-    def bind(self) -> None:
-        """Bind the buffer as the source of vertex attributes."""
-        self._gl.bind_buffer(opengl.ARRAY_BUFFER, self._buffer)
-
-    def upload(self, kinds: Sequence[EffectKind], batches: Sequence[Batch]) -> list[int]:
-        """Bind the buffer, upload the streams of `batches`, and return the size of each stream in bytes.
-
-        The storage is orphaned, so the upload never waits for an earlier draw. Each stream is allocated
-        its whole capacity: that seldom changes, and a driver recycles storage only if its size is the same.
-        """
-        gl = self._gl
-        streams: list[memoryview] = []
-        for batch in batches:
-            streams += batch.streams
-        sizes = list(map(len, streams))
-        total_size = sum(sizes)
-        self.bind()
-        if total_size <= MAX_JOINED_BYTES:
-            gl.buffer_data(opengl.ARRAY_BUFFER, c_ssize_t(total_size), b"".join(streams), opengl.STREAM_DRAW)
-        else:
-            if total_size != self._size:
-                gl.buffer_data(opengl.ARRAY_BUFFER, c_ssize_t(total_size), None, opengl.STREAM_DRAW)
-            self._write_mapped(kinds, batches, total_size)
-        self._size = total_size
-        return sizes
-
-    def _write_mapped(self, kinds: Sequence[EffectKind], batches: Sequence[Batch], total_size: int) -> None:
-        """Copy the records in use into the mapped buffer. With `glBufferData`, Mesa would clear it first."""
-        access = opengl.MAP_WRITE_BIT | opengl.MAP_INVALIDATE_BUFFER_BIT
-        address = self._gl.map_buffer_range(opengl.ARRAY_BUFFER, c_ssize_t(0), c_ssize_t(total_size), access)
-        if not address:
-            self._size = 0
-            raise MemoryError(f"the OpenGL driver cannot map a vertex buffer of {total_size:,} bytes")
-        try:
-            for kind, batch in zip(kinds, batches, strict=True):
-                for stream, dtype in zip(batch.streams, kind.record_dtypes, strict=True):
-                    memmove(address, _get_pointer(stream), batch.instance_count * dtype.itemsize)
-                    address += len(stream)
-        finally:
-            self._gl.unmap_buffer(opengl.ARRAY_BUFFER)
-
-
-class _TextureCache:
-    """The last few versions of a texture, so that fleets can be drawn in turn."""
-
-    def __init__(self, device: Device, blank_texels: _Texels, filter_mode: int) -> None:
-        self._device = device
-        # Keyed by version, from the least to the most recently used.
-        self._textures = {object(): device.create_texture(filter_mode) for _ in range(_CACHED_TEXTURE_COUNT)}
-        for texture in self._textures.values():
-            device.write_texture(texture, blank_texels)
-
-    def get_any_texture(self) -> int:
-        return next(iter(self._textures.values()))
-
-    def load_texture(self, version: object, get_texels: Callable[[], _Texels]) -> int:
-        """Return the texture of `version`, uploading its texels if there is none."""
-        if version in self._textures:
-            self._textures[version] = self._textures.pop(version)
-        else:
-            oldest_version = next(iter(self._textures))
-            self._device.write_texture(self._textures[oldest_version], get_texels())
-            self._textures[version] = self._textures.pop(oldest_version)
-        return self._textures[version]
-
-
-class KindTextures:
-    """The style texture and the image of one kind of effect, in one layer."""
+    Attributes:
+        shaders: The batch's shaders in draw order, each with its blend passes and its vertex count.
+        version: The version of the batch to which `shaders` and the style texture belong.
+    """
 
     def __init__(self, device: Device, kind_class: type[EffectKind]) -> None:
-        self._layout = get_style_layout(kind_class)
-        shape = self._layout.get_texture_shape(1) if self._layout else (1, 1, 4)
-        self._style_textures = _TextureCache(device, np.zeros(shape, np.float32), opengl.NEAREST)
-        self._images = _TextureCache(device, np.zeros((2, 2, 4), np.uint8), opengl.LINEAR)
+        self.kind_class = kind_class
+        self.instance_count = 0
+        self.time = 0.0
+        self.shaders: dict[Shader, tuple[int, int]] = {}
+        self.version = object()
+        self._device = device
+        self._buffers = [device.create_buffer() for _ in kind_class.record_dtypes]
+        self._buffer_sizes = dict.fromkeys(self._buffers, 0)
+        self._vertex_arrays: dict[Program, int] = {}
+        self._layout = layout = get_style_layout(kind_class)
+        self.style_texture = device.create_texture()
+        style_shape = layout.get_texture_shape(1) if layout else (1, 1, 4)
+        device.write_texture(self.style_texture, np.zeros(style_shape, np.float32))
+        self.image_texture = device.create_texture(opengl.LINEAR)
+        device.write_texture(self.image_texture, np.zeros((2, 2, 4), np.uint8))
+        self._image_version = object()
+        self._rect_count = 0
 
-    def load_textures(self, batch: Batch) -> tuple[int, int]:
-        """Return the style texture and the image texture of `batch`, uploading them if they have changed."""
-        layout = self._layout
-        style_texture = self._style_textures.get_any_texture() if layout else 0
-        image_texture = self._images.get_any_texture()
-        if layout and (styles := batch.styles):
-            style_texture = self._style_textures.load_texture(
-                styles.version, lambda: layout.pack_styles(styles)
-            )
-        if image := batch.image:
-            image_texture = self._images.load_texture(image.version, lambda: image.texels)
-        return style_texture, image_texture
+    def upload_batch(self, batch: Batch) -> None:
+        """Upload the instances, and what has changed in the image.
+
+        Storage is orphaned, so an upload never waits for an earlier draw. A stream is allocated its whole
+        capacity: that seldom changes, and a driver recycles storage only if its size is the same.
+        """
+        gl = self._device.gl
+        self.instance_count, streams, _, _, self.time, image = batch
+        for index, buffer in enumerate(self._buffers):
+            stream = streams[index]
+            size = len(stream)
+            gl.bind_buffer(opengl.ARRAY_BUFFER, buffer)
+            if size <= MAX_UNMAPPED_BYTES:
+                gl.buffer_data(opengl.ARRAY_BUFFER, c_ssize_t(size), stream.tobytes(), opengl.STREAM_DRAW)
+            else:
+                if size != self._buffer_sizes[buffer]:
+                    gl.buffer_data(opengl.ARRAY_BUFFER, c_ssize_t(size), None, opengl.STREAM_DRAW)
+                self._write_mapped(stream, self.kind_class.record_dtypes[index].itemsize)
+            self._buffer_sizes[buffer] = size
+        if image:
+            self._upload_image(image)
+
+    def set_shaders(self, batch: Batch, shaders: Mapping[Shader, int]) -> None:
+        """Upload the styles of a new batch version, and store its shaders with their blend passes."""
+        if self._layout and batch.styles:
+            self._device.write_texture(self.style_texture, self._layout.pack_styles(batch.styles))
+        self.shaders = {}
+        for shader, blend_passes in shaders.items():
+            vertex_count = shader.vertex_count
+            if shader.triangle_count_field and batch.styles:
+                vertex_count = 3 * int(batch.styles.get_field_max(shader.triangle_count_field))
+            self.shaders[shader] = (blend_passes, vertex_count)
+        self.version = batch.version
+
+    def get_vertex_array(self, program: Program) -> int:
+        """Return a vertex array that binds each field of the records to the attribute of the same name."""
+        if program not in self._vertex_arrays:
+            gl = self._device.gl
+            vertex_array = self._device.create_vertex_array()
+            gl.bind_vertex_array(vertex_array)
+            for buffer, record_dtype in zip(self._buffers, self.kind_class.record_dtypes, strict=True):
+                gl.bind_buffer(opengl.ARRAY_BUFFER, buffer)
+                for name, (dtype, offset, *_) in (record_dtype.fields or {}).items():
+                    location = gl.get_attrib_location(program.name, name.encode())
+                    if location >= 0:  # the driver removes unused attributes
+                        gl.enable_vertex_attrib_array(location)
+                        gl.vertex_attrib_divisor(location, 1)
+                        attribute_format = (*_VERTEX_FORMATS[dtype.name], record_dtype.itemsize)
+                        gl.vertex_attrib_pointer(location, *attribute_format, c_void_p(offset))
+            self._vertex_arrays[program] = vertex_array
+        return self._vertex_arrays[program]
+
+    def _write_mapped(self, stream: memoryview, record_size: int) -> None:
+        gl = self._device.gl
+        access = opengl.MAP_WRITE_BIT | opengl.MAP_INVALIDATE_BUFFER_BIT
+        address = gl.map_buffer_range(opengl.ARRAY_BUFFER, c_ssize_t(0), c_ssize_t(len(stream)), access)
+        if not address:
+            raise MemoryError(f"the OpenGL driver cannot map a vertex buffer of {len(stream):,} bytes")
+        try:
+            memmove(address, _get_pointer(stream), self.instance_count * record_size)
+        finally:
+            gl.unmap_buffer(opengl.ARRAY_BUFFER)
+
+    def _upload_image(self, image: TextureImage) -> None:
+        if image.version != self._image_version:
+            self._device.write_texture(self.image_texture, image.texels)
+            self._image_version = image.version
+        else:
+            for left, bottom, width, height in image.written_rects[self._rect_count :]:
+                texels = image.texels[bottom : bottom + height, left : left + width].copy()
+                self._device.write_texture(self.image_texture, texels, (left, bottom))
+        self._rect_count = len(image.written_rects)

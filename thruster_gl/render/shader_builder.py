@@ -1,12 +1,13 @@
 """Builds shader sources from the GLSL files, and packs styles into the texture that the shaders read.
 
-Three things are added to plain GLSL:
+Four things are added to plain GLSL:
 
 - `#include "file"` inserts another file of `shaders/`.
 - `#pragma flat_varyings(Name)` passes the struct `Name` between the stages, packed into vec4s because varying
   slots are limited. The vertex shader calls `write_params(value)`, and the fragment shader `read_params()`.
 - A vertex shader that uses `style.field` gets `struct Style`, with the fields that it uses, and
   `Style load_style(float style_index)`. Colors in it are from 0 to 255.
+- The uniforms of effects become elements of one array, so that one call sets them all.
 """
 
 import math
@@ -33,6 +34,18 @@ type Shape = tuple[int, ...]
 STYLES_PER_ROW = 128
 """The number of styles in one row of the style texture."""
 
+_UNIFORMS = {  # in the order of `PipelineCache.uniforms`
+    "view_origin": "arguments[0]",
+    "collision_plane": "arguments[1]",
+    "world_to_clip": "mat3(arguments[2], arguments[3], arguments[4].x)",
+    "pixel_size": "arguments[4].y",
+    "flicker_scale": "arguments[4].z",
+    "opacity": "arguments[4].w",
+    "viewport_size": "arguments[5].xy",
+    "time": "arguments[5].z",
+    "blend_pass": "int(arguments[5].w)",
+}
+_UNIFORM = re.compile(rf"^uniform (\w+ ({'|'.join(_UNIFORMS)});)", re.MULTILINE)
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 _FLAT_VARYINGS = re.compile(r"^#pragma flat_varyings\((\w+)\)$", re.MULTILINE)
 _STRUCT_MEMBER = re.compile(r"^ +(?:float|vec(\d))(\[MAX_STOPS\])? (\w+);", re.MULTILINE)
@@ -115,7 +128,7 @@ def build_sources(shader_name: str, style_layout: StyleLayout | None, **constant
     style_source = style_layout.generate_glsl() if style_layout else ""
     vertex_source = _expand_varyings(_read_source(f"{shader_name}.vert"), "out")
     fragment_source = _expand_varyings(_read_source(f"{shader_name}.frag"), "in")
-    return header + style_source + vertex_source, header + fragment_source
+    return header + style_source + _pack_uniforms(vertex_source), header + _pack_uniforms(fragment_source)
 
 
 @cache
@@ -123,6 +136,15 @@ def _read_source(file_name: str) -> str:
     """Return the text of a shader file, with its includes expanded."""
     source = files("thruster_gl_shaders").joinpath(file_name).read_text(encoding="utf-8")
     return _INCLUDE.sub(lambda match: _read_source(match[1]), source)
+
+
+def _pack_uniforms(source: str) -> str:
+    """Turn the uniforms that `_UNIFORMS` lists into global variables, which `main` reads from the array."""
+    assignments = " ".join(f"{name} = {_UNIFORMS[name]};" for _, name in _UNIFORM.findall(source))
+    if not assignments:
+        return source
+    source = re.sub(r"\bvoid main\(\)\s*{", rf"\g<0> {assignments}", _UNIFORM.sub(r"\1", source))
+    return "uniform vec4 arguments[6];\n" + source
 
 
 def _expand_varyings(source: str, qualifier: str) -> str:

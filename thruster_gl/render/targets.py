@@ -1,22 +1,26 @@
 """The textures that the post effects render to, and the host's state that those passes change."""
 
-from ctypes import c_float, c_int
+import struct
+from collections.abc import Sequence
+from ctypes import c_float
+from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 from thruster_gl.render import opengl
-from thruster_gl.render.device import Device, TargetFormat
-
-type TextureFormat = tuple[int, int, int]
-"""The internal format, the pixel format and the pixel type of `glTexImage2D`."""
-
-TEXTURE_UNIT_COUNT = 5
-"""The post effects sample the texture units from 0 up to this count."""
+from thruster_gl.render.device import Device, StateQuery, TargetFormat, TextureFormat
 
 BUFFER_MARGIN = 192
 """How far the buffers extend beyond the view, in pixels, so that an effect outside it blooms into it."""
 
 _HALF_FLOAT_FORMAT = (opengl.RGBA16F, opengl.RGBA, opengl.FLOAT)
-_IntegerBox = c_int * 4
+_MAX_TEXEL_SIZE = 8  # of the buffers that effects are drawn into, in pixels
+_TARGET_PARAMETERS = {
+    opengl.VIEWPORT: 4,
+    opengl.SCISSOR_BOX: 4,
+    opengl.DRAW_FRAMEBUFFER_BINDING: 1,
+    opengl.DRAW_BUFFER0: 1,
+    opengl.READ_FRAMEBUFFER_BINDING: 1,
+}
 _TRANSPARENT_BLACK = (c_float * 4)()
 
 
@@ -37,13 +41,13 @@ class PixelRect(NamedTuple):
         """Return the left edge, the bottom edge, the width and the height."""
         return self.left, self.bottom, self.right - self.left, self.top - self.bottom
 
-    def intersect(self, other: PixelRect) -> PixelRect | None:
-        """Return the overlap with `other`, or None if it has no area."""
+    def intersect(self, other: PixelRect) -> PixelRect:
+        """Return the overlap with `other`, whose width or height is negative if there is none."""
         left = max(self.left, other.left)
         bottom = max(self.bottom, other.bottom)
         right = min(self.right, other.right)
         top = min(self.top, other.top)
-        return PixelRect(left, bottom, right, top) if left < right and bottom < top else None
+        return PixelRect(left, bottom, right, top)
 
 
 class RenderTexture:
@@ -56,7 +60,6 @@ class RenderTexture:
         scale: The side of a texel, in framebuffer pixels.
         size: The width and height of the part in use, in texels.
         texture: The texture's GL name.
-        texture_format: The format of its storage.
         framebuffer: The framebuffer's GL name.
     """
 
@@ -67,7 +70,7 @@ class RenderTexture:
         self.scale = scale
         self.size = (0, 0)
         self.texture = device.create_texture(opengl.LINEAR)
-        self.texture_format = texture_format
+        self._texture_format = texture_format
         self.framebuffer = device.create_framebuffer()
         self._device = device
         self._gl = device.gl
@@ -83,7 +86,7 @@ class RenderTexture:
                 max(self._capacity[0], _round_capacity(width)),
                 max(self._capacity[1], _round_capacity(height)),
             )
-            self._device.allocate_texture(self.texture, self._capacity, *self.texture_format)
+            self._device.allocate_texture(self.texture, self._capacity, self._texture_format)
             self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self.framebuffer)
             self._gl.framebuffer_texture_2d(
                 opengl.DRAW_FRAMEBUFFER, opengl.COLOR_ATTACHMENT0, opengl.TEXTURE_2D, self.texture, 0
@@ -101,70 +104,59 @@ class RenderTexture:
 
 
 class HostTarget:
-    """The framebuffer, viewport and scissor box that the host has bound, read when this object is created.
+    """The framebuffer, viewport and scissor box that the host has bound.
 
-    Inside `with host_target:`, which belongs inside `with device:`, the scissor test and sRGB conversion are
-    disabled, and the units that the post effects sample have no sampler object. On exit those are restored,
-    with the framebuffer binding, the viewport and the units' textures.
+    Inside `with host_target:`, the scissor test and sRGB conversion are disabled. On exit they are restored,
+    with the framebuffer binding and the viewport.
 
     Attributes:
         format: The result of `Device.read_target_format`.
         viewport: The viewport.
         view_key: Identifies the framebuffer and the viewport.
         area: The pixels that may be read and written: the viewport, within the framebuffer and the scissor
-            box. None if it is empty.
+            box. It is empty unless `is_drawable`.
+        region: The pixels that the low-resolution buffers cover: `area` with its margin.
+        geometry: `region` and `area`, as the first arguments of post_sampling.glsl.
     """
 
-    def __init__(self, device: Device, target_format: TargetFormat) -> None:
-        """Read the state, and change none."""
+    def __init__(
+        self,
+        device: Device,
+        target_format: TargetFormat,
+        values: Sequence[int],
+        size: tuple[int, int] | None,
+        has_scissor_test: bool,
+        has_srgb_conversion: bool,
+    ) -> None:
+        """Create a target from the `values` of `_TARGET_PARAMETERS`, and the framebuffer's `size`."""
         self._device = device
-        self._gl = gl = device.gl
-        self._framebuffer = device.read_integer(opengl.DRAW_FRAMEBUFFER_BINDING)
-        self.viewport = _read_rect(device, opengl.VIEWPORT)
+        self._gl = device.gl
+        self._framebuffer, self._draw_buffer, self._read_framebuffer = values[8:]
+        self._capabilities = [opengl.SCISSOR_TEST] if has_scissor_test else []
+        self._has_srgb_conversion = has_srgb_conversion
+        if has_srgb_conversion:
+            self._capabilities.append(opengl.FRAMEBUFFER_SRGB)
         self.format = target_format
+        self.viewport = PixelRect.from_box(*values[:4])
         self.view_key = (self._framebuffer, self.viewport, target_format)
-        size = device.get_framebuffer_size(self._framebuffer) or self.viewport[2:]
-        self.area = self.viewport.intersect(PixelRect(0, 0, *size))
-        self._has_scissor_test = gl.is_enabled(opengl.SCISSOR_TEST)
-        if self.area and self._has_scissor_test:
-            self.area = self.area.intersect(_read_rect(device, opengl.SCISSOR_BOX))
-        self._has_srgb_conversion = not device.is_gles and gl.is_enabled(opengl.FRAMEBUFFER_SRGB)
-        self._draw_buffer = device.read_integer(opengl.DRAW_BUFFER0)
-        self._unit_bindings: list[tuple[int, int]] = []
-        if self._draw_buffer == opengl.NONE:
-            self.area = None
+        self.area = self.viewport.intersect(PixelRect(0, 0, *(size or self.viewport[2:])))
+        if has_scissor_test:
+            self.area = self.area.intersect(PixelRect.from_box(*values[4:8]))
+        left, bottom, width, height = self._area_box = self.area.to_box()
+        self.is_drawable = min(width, height) > 0 and self._draw_buffer != opengl.NONE
+        padded_size = (side + -side % _MAX_TEXEL_SIZE + 2 * BUFFER_MARGIN for side in (width, height))
+        self.region = PixelRect.from_box(left - BUFFER_MARGIN, bottom - BUFFER_MARGIN, *padded_size)
+        self.geometry = struct.pack("8f", *self.region, *self.area)
 
     def __enter__(self) -> None:
-        """Save the bindings of the texture units, and set the state for drawing to a `RenderTexture`."""
-        gl = self._gl
-        read_integer = self._device.read_integer
-        self._unit_bindings = []
-        for unit in range(TEXTURE_UNIT_COUNT):
-            gl.active_texture(opengl.TEXTURE0 + unit)
-            sampler = read_integer(opengl.SAMPLER_BINDING)
-            self._unit_bindings.append((read_integer(opengl.TEXTURE_BINDING_2D), sampler))
-            if sampler:
-                gl.bind_sampler(unit, 0)
-        gl.active_texture(opengl.TEXTURE0 + self._device.texture_unit)
-        gl.disable(opengl.SCISSOR_TEST)
-        if self._has_srgb_conversion:
-            gl.disable(opengl.FRAMEBUFFER_SRGB)
+        for capability in self._capabilities:
+            self._gl.disable(capability)
 
     def __exit__(self, *exception: object) -> None:
-        """Restore the host's state."""
-        gl = self._gl
-        self.bind_framebuffer(self.viewport)
-        if self._has_scissor_test:
-            gl.enable(opengl.SCISSOR_TEST)
-        if self._has_srgb_conversion:
-            gl.enable(opengl.FRAMEBUFFER_SRGB)
-        # A garbage collection during the passes may have deleted one of these, and binding it is an error.
-        for unit, (texture, sampler) in enumerate(self._unit_bindings):
-            gl.active_texture(opengl.TEXTURE0 + unit)
-            gl.bind_texture(opengl.TEXTURE_2D, texture if texture and gl.is_texture(texture) else 0)
-            if sampler and gl.is_sampler(sampler):
-                gl.bind_sampler(unit, sampler)
-        gl.active_texture(opengl.TEXTURE0 + self._device.texture_unit)
+        self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self._framebuffer)
+        self._gl.viewport(*self.viewport.to_box())
+        for capability in self._capabilities:
+            self._gl.enable(capability)
 
     def read_bit_depths(self) -> tuple[int, int, int]:
         """Return the component type, the red bits and the alpha bits of the color buffer."""
@@ -174,45 +166,63 @@ class HostTarget:
             attachment = window_attachments.get(attachment, attachment)
         return self._device.read_attachment_format(attachment)[:3]
 
-    def copy_pixels(self, rect: PixelRect, destination: RenderTexture) -> None:
-        """Copy `rect` to the same coordinates of `destination`, and leave the host's framebuffer bound.
+    def copy_pixels(self, destination: RenderTexture) -> None:
+        """Copy `area` to the same coordinates of `destination`, outside `with host_target:`.
 
         A multisample resolve requires that the two formats and the two rectangles are identical.
         """
         gl = self._gl
-        read_integer = self._device.read_integer
-        read_framebuffer = read_integer(opengl.READ_FRAMEBUFFER_BINDING)
+        area = self.area
+        framebuffer = self._framebuffer
         read_buffer = self._draw_buffer
         try:
-            destination.resize(rect.right, rect.top)
-            gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, self._framebuffer)
+            if destination.size != area[2:]:
+                destination.resize(area.right, area.top)
+            if self._read_framebuffer != framebuffer:
+                gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, framebuffer)
             gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, destination.framebuffer)
-            read_buffer = read_integer(opengl.READ_BUFFER)
+            read_buffer = self._device.read_integer(opengl.READ_BUFFER)
             if read_buffer != self._draw_buffer:
                 gl.read_buffer(self._draw_buffer)
             if self._has_srgb_conversion:
                 gl.disable(opengl.FRAMEBUFFER_SRGB)
-            gl.blit_framebuffer(*rect, *rect, opengl.COLOR_BUFFER_BIT, opengl.NEAREST)
+            gl.blit_framebuffer(*area, *area, opengl.COLOR_BUFFER_BIT, opengl.NEAREST)
         finally:
             if self._has_srgb_conversion:
                 gl.enable(opengl.FRAMEBUFFER_SRGB)
             if read_buffer != self._draw_buffer:
                 gl.read_buffer(read_buffer)
-            gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self._framebuffer)
-            if read_framebuffer != self._framebuffer:
-                is_alive = gl.is_framebuffer(read_framebuffer)
-                gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, read_framebuffer if is_alive else 0)
+            gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, framebuffer)
+            if self._read_framebuffer != framebuffer:  # a garbage collection may have deleted it
+                is_alive = gl.is_framebuffer(self._read_framebuffer)
+                gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, self._read_framebuffer if is_alive else 0)
 
-    def bind_framebuffer(self, viewport: PixelRect) -> None:
-        """Direct the following draws to a rectangle of the host's framebuffer."""
+    def bind_area(self) -> None:
+        """Direct the following draws to `area`."""
         self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self._framebuffer)
-        self._gl.viewport(*viewport.to_box())
+        self._gl.viewport(*self._area_box)
 
 
-def _read_rect(device: Device, parameter: int) -> PixelRect:
-    box = _IntegerBox()
-    device.gl.get_integerv(parameter, box)
-    return PixelRect.from_box(*box[:])
+class TargetReader:
+    """Reads the host's target. It seldom changes, so recent ones are reused."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._query = StateQuery(device.gl, _TARGET_PARAMETERS)
+        self._create_target = lru_cache(maxsize=8)(partial(HostTarget, device))
+
+    def read_target(self) -> HostTarget:
+        """Return the current target."""
+        device = self._device
+        is_enabled = device.gl.is_enabled
+        values = self._query.read_values()
+        return self._create_target(
+            device.read_target_format(values[9]),
+            tuple(values),
+            device.get_framebuffer_size(values[8]),
+            is_enabled(opengl.SCISSOR_TEST),
+            not device.is_gles and is_enabled(opengl.FRAMEBUFFER_SRGB),
+        )
 
 
 def _round_capacity(texel_count: int) -> int:

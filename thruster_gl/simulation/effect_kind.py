@@ -58,7 +58,11 @@ class TextureImage(Protocol):
 
     @property
     def version(self) -> object:
-        """An object that is replaced whenever `texels` changes."""
+        """An object that is replaced whenever all of `texels` must be uploaded."""
+
+    @property
+    def written_rects(self) -> Sequence[tuple[int, int, int, int]]:
+        """The left, bottom, width and height of each part that was written since `version` changed."""
 
 
 class ViewBounds(NamedTuple):

@@ -1,28 +1,19 @@
-"""The passes that cover a whole target: the program that runs one, and the blur pyramid of the bloom."""
+"""The passes that cover a whole target, and the blur pyramid of the bloom."""
 
 import math
-from array import array
-from collections.abc import Sequence
+import struct
 from functools import lru_cache
 
 import numpy as np
 
 from thruster_gl.render import opengl
 from thruster_gl.render.device import Device
+from thruster_gl.render.pipeline import Program
 from thruster_gl.render.shader_builder import build_sources
 from thruster_gl.render.targets import RenderTexture
 
 REPLACE = (opengl.ONE, opengl.ZERO, opengl.ONE, opengl.ZERO)
-"""The blend function that has the effect of no blending."""
-
 _ADD_COLOR_REPLACE_ALPHA = (opengl.ONE, opengl.ONE, opengl.ONE, opengl.ZERO)
-
-_FILTER_SAMPLERS = {  # in the order of their texture units
-    "post_occlusion": ("scene", "earlier_scene"),
-    "post_extract": ("scene", "emission"),
-    "post_blur": ("source",),
-    "post_composite": ("scene", "emission", "bloom", "light", "displacement"),
-}
 
 _LEVEL_SCALES = (4, 8, 16, 32, 64, 128, 256)  # the side of a texel, in framebuffer pixels
 
@@ -30,33 +21,26 @@ _LEVEL_SCALES = (4, 8, 16, 32, 64, 128, 256)  # the side of a texel, in framebuf
 _WEIGHT_POSITIONS = (1, 2, 3, 4, 5, 6, 7)
 _WEIGHTS = (0.02, 0.6, 0.8, 1.0, 1.25, 1.25, 0)
 
+pack_vector = struct.Struct("4f").pack
+"""Returns the bytes of one element of a filter's `arguments`."""
 
-class Filter:
+
+class Filter(Program):
     """A program that shades every pixel of the viewport. Use it only inside `with device:`."""
 
     def __init__(self, device: Device, name: str, has_pixel_grid: bool = False) -> None:
-        """Compile the shader `name`, which is a key of `_FILTER_SAMPLERS`."""
-        self._gl = gl = device.gl
-        self._host_program = device.create_program(*build_sources(name, None, PIXEL_GRID=has_pixel_grid))
-        self._program = self._host_program.glo
+        super().__init__(device, build_sources(name, None, PIXEL_GRID=has_pixel_grid))
+        self._gl = device.gl
         self._vertex_array = device.create_vertex_array()
-        self._location = gl.get_uniform_location(self._program, b"arguments")
-        gl.use_program(self._program)
-        for unit, sampler_name in enumerate(_FILTER_SAMPLERS[name]):
-            gl.uniform_1i(gl.get_uniform_location(self._program, sampler_name.encode()), unit)
 
-    def activate(self, *textures: RenderTexture) -> None:
-        """Bind the program, and bind `textures` to its samplers. Unit 0 is left active."""
-        gl = self._gl
-        gl.use_program(self._program)
-        gl.bind_vertex_array(self._vertex_array)
-        for unit in reversed(range(len(textures))):
-            gl.active_texture(opengl.TEXTURE0 + unit)
-            gl.bind_texture(opengl.TEXTURE_2D, textures[unit].texture)
+    def activate(self) -> None:
+        """Bind the program and its vertex array."""
+        self._gl.use_program(self.name)
+        self._gl.bind_vertex_array(self._vertex_array)
 
-    def draw(self, arguments: Sequence[float]) -> None:
-        """Set the shader's array of vec4s `arguments`, and draw one triangle that covers the viewport."""
-        self._gl.uniform_4fv(self._location, len(arguments) // 4, array("f", arguments).tobytes())
+    def draw(self, arguments: bytes) -> None:
+        """Draw one triangle that covers the viewport."""
+        self._gl.uniform_4fv(self.location, len(arguments) // 16, arguments)
         self._gl.draw_arrays_instanced(opengl.TRIANGLE_STRIP, 0, 3, 1)
 
 
@@ -78,36 +62,26 @@ class BlurPyramid:
         self._extract = Filter(device, "post_extract")
         self._blur = Filter(device, "post_blur")
 
-    def draw(
-        self, scene: RenderTexture, emission: RenderTexture, geometry: Sequence[float], art_scale: float
-    ) -> None:
-        """Fill the first level.
-
-        Args:
-            scene: A copy of the frame.
-            emission: The effects' own light.
-            geometry: The arguments of post_sampling.glsl.
-            art_scale: The pixels per art pixel.
-        """
-        gl = self._gl
+    def draw(self, geometry: bytes, art_scale: float) -> None:
+        """Fill the first level from the bound scene and emission, given the pixels per art pixel."""
         weights = _get_level_weights(art_scale)
-        levels = self.levels[: len(weights)]
-        gl.blend_func_separate(*REPLACE)
+        levels = self.levels
+        self._gl.blend_func_separate(*REPLACE)
         levels[0].bind_framebuffer()
-        self._extract.activate(scene, emission)
-        self._extract.draw((*geometry, weights[0], 0, 0, 0))
+        self._extract.activate()
+        self._extract.draw(geometry + pack_vector(weights[0], 0, 0, 0))
 
         self._blur.activate()
-        for index in range(1, len(levels)):
-            self._resample_level(levels[index - 1], levels[index], weights[index] / weights[index - 1])
-        gl.blend_func_separate(*_ADD_COLOR_REPLACE_ALPHA)
-        for index in range(len(levels) - 1, 0, -1):
-            self._resample_level(levels[index], levels[index - 1], 1.0)
+        for index in range(1, len(weights)):
+            self._resample_level(levels[index - 1], levels[index], 2.0, weights[index] / weights[index - 1])
+        self._gl.blend_func_separate(*_ADD_COLOR_REPLACE_ALPHA)
+        for index in range(len(weights) - 1, 0, -1):
+            self._resample_level(levels[index], levels[index - 1], 0.5, 1.0)
 
-    def _resample_level(self, source: RenderTexture, destination: RenderTexture, gain: float) -> None:
-        destination.bind_framebuffer()
+    def _resample_level(self, source: RenderTexture, target: RenderTexture, step: float, gain: float) -> None:
+        target.bind_framebuffer()
         self._gl.bind_texture(opengl.TEXTURE_2D, source.texture)
-        self._blur.draw((*source.size, destination.scale / source.scale, gain))
+        self._blur.draw(pack_vector(*source.size, step, gain))
 
 
 @lru_cache(maxsize=8)
