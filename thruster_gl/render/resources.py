@@ -120,7 +120,7 @@ class KindResources:
             self._device.write_texture(self.image_texture, image.texels)
             self._image_version = image.version
         else:
-            for left, bottom, width, height in image.written_rects[self._rect_count :]:
+            for left, bottom, width, height in getattr(image, "written_rects", ())[self._rect_count :]:
                 texels = image.texels[bottom : bottom + height, left : left + width].copy()
                 self._device.write_texture(self.image_texture, texels, (left, bottom))
-        self._rect_count = len(image.written_rects)
+        self._rect_count = len(getattr(image, "written_rects", ()))
