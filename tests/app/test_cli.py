@@ -15,7 +15,7 @@ from PIL import Image, ImageSequence
 
 from tests.helpers.images import get_image_difference, get_lit_bounds, get_lit_mask, sum_brightness
 from tests.helpers.subprocesses import linux_only, posix_only, run_python
-from thruster_gl import __version__, bursts, styles, trails
+from thruster_gl import Fleet, __version__, bursts, styles, trails
 from thruster_gl.app import framing
 from thruster_gl.app.cli import main
 from thruster_gl.app.effect_previews import PREVIEW_CLASSES, EffectPreview, Extent
@@ -75,7 +75,9 @@ def test_cli_prints_help_and_version(capsys, arguments, expected_text):
 @pytest.mark.parametrize("style_name", styles.BY_NAME)
 @pytest.mark.parametrize(("width", "height"), [(160, 90), (60, 200)])
 def test_render_fits_flame(style_name, width, height):
-    (image,) = render_frames("flame.PNG", "--style", style_name.upper(), "--size", f"{width}x{height}")
+    (image,) = render_frames(
+        "flame.PNG", "--style", style_name.upper(), "--heat", "60", "--size", f"{width}x{height}"
+    )
     left, bottom, right, top = get_lit_bounds(image)
     assert image.shape[:2] == (height, width)
     assert max((right - left) / width, (top - bottom) / height) > 0.45
@@ -133,7 +135,7 @@ def test_background_accepts_name_or_hex(file_name, options, color):
 
 @pytest.mark.parametrize(
     "options",
-    [("--speed", "2000"), ("--heat", "0"), ("--seed", "1"), ("--rarity", "Epic"), ("--throttle", "0.5")],
+    [("--speed", "2000"), ("--heat", "50"), ("--seed", "1"), ("--rarity", "Epic"), ("--throttle", "0.5")],
 )
 def test_option_changes_image(options):
     default_image = render_still("--style", "rocket", "--heat", "9")
@@ -164,6 +166,10 @@ def test_preview_class_adds_render_option(monkeypatch):
 
 def test_every_style_class_has_preview():
     assert set(PREVIEW_CLASSES) == set(STYLE_CLASSES)
+
+
+def test_default_heat_is_that_of_game():
+    assert np.array_equal(render_still(), render_still("--heat", str(Fleet().add().heat)))
 
 
 def test_plume_of_ship_at_rest_fits_image():
@@ -221,9 +227,9 @@ def test_fps_keeps_burst_duration():
 @pytest.mark.parametrize(
     ("options", "expected_warning"),
     [
-        ("--rarity epic", "--rarity has no effect at heat 60"),
+        ("--rarity epic --heat 60", "--rarity has no effect at heat 60"),
         ("--burst impact --speed 300", "--speed has no effect"),
-        ("--rarity epic --heat 10 --speed 300", None),
+        ("--rarity epic --speed 300", None),
     ],
 )
 def test_ineffective_option_prints_warning(capsys, options, expected_warning):
@@ -280,6 +286,7 @@ def test_render_loads_style_file_without_suffix():
         ("render old.gif --speed nan", "--speed"),
         ("render old.gif --background bleu", "--background must be a color such as"),
         ("render old.gif --background #102030 --transparent", "not allowed with"),
+        ("render old.gif --pixel-size 0", "--pixel-size"),
         ("render old.gif --size big", "--size"),
         ("render old.gif --size 99999x2", "MAX_OFFSCREEN_SIDE"),
         ("render old.gif --size 4000x4000 --length 60", "MAX_ANIMATION_PIXELS"),

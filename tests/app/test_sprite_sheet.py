@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tests.helpers.images import get_lit_bounds, sum_brightness
-from tests.helpers.subprocesses import PROJECT_ROOT
+from tests.helpers.subprocesses import DATA_DIRECTORY, PROJECT_ROOT
 from thruster_gl import Camera, Fleet, bursts, styles, trails
 from thruster_gl.app import framing
 from thruster_gl.app.cli import main
@@ -27,6 +27,8 @@ from thruster_gl.limits import MAX_SPRITE_SHEET_SIDE
 SHEET_PATH = Path("sheet.png")
 METADATA_PATH = Path("sheet.json")
 SHIP_RADIUS = 40
+SAMPLE_DIRECTORY = DATA_DIRECTORY / "sprite_sheets"
+OLD_METADATA = '{"meta": {"app": "thruster_gl"}}'
 TRANSPARENT = (0, 0, 0, 0)
 
 
@@ -208,11 +210,11 @@ def test_layout_accepts_exact_limit():
 @pytest.mark.parametrize("blocked_path", [SHEET_PATH, METADATA_PATH], ids=str)
 def test_read_only_output_keeps_both_files(tmp_path, blocked_path):
     SHEET_PATH.write_text("old")
-    METADATA_PATH.write_text("old")
+    METADATA_PATH.write_text(OLD_METADATA)
     blocked_path.chmod(0o444)
     with pytest.raises(OSError, match=f"{blocked_path}: the file is read-only"):
         write_sprite_sheet(SHEET_PATH, SPECS["classic"])
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old", "old"]
+    assert [path.read_text() for path in sorted(tmp_path.iterdir())] == [OLD_METADATA, "old"]
 
 
 @pytest.mark.parametrize(("owner", "function_name"), [(Offscreen, "render"), (json, "dumps")])
@@ -221,11 +223,72 @@ def test_interrupted_export_keeps_both_files(tmp_path, monkeypatch, owner, funct
         raise KeyboardInterrupt
 
     SHEET_PATH.write_text("old")
-    METADATA_PATH.write_text("old")
+    METADATA_PATH.write_text(OLD_METADATA)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(owner, function_name, interrupt)
         write_sprite_sheet(SHEET_PATH, SPECS["classic"], frame_count=2)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old", "old"]
+    assert [path.read_text() for path in sorted(tmp_path.iterdir())] == [OLD_METADATA, "old"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'{"health": 900}',
+        b'{"frames": [], "meta": {"app": "https://www.aseprite.org/", "image": "sheet.png"}}',
+        b'{"meta": "thruster_gl"}',
+        b'["thruster_gl"]',
+        b"// not JSON",
+        b"\xff\xfe\x00",
+        b"",
+        pytest.param(b"[" * 200_000, id="nested"),
+    ],
+)
+def test_export_refuses_to_replace_other_json(tmp_path, capsys, content):
+    METADATA_PATH.write_bytes(content)
+    with pytest.raises(SystemExit, match="1"):
+        render_sheet("")
+    assert "sheet.json exists, and is not the metadata" in capsys.readouterr().err
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [content]
+
+
+def test_export_keeps_json_that_appears_while_rendering(tmp_path, monkeypatch):
+    monkeypatch.setattr(framing, "fade_margins", lambda pixels: METADATA_PATH.write_text("{}"))
+    with pytest.raises(ValueError, match="is not the metadata"):
+        write_sprite_sheet(
+            SHEET_PATH, PreviewSpec([styles.CLASSIC], post_effects=True), (8, 8), frame_count=1
+        )
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["{}"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_export_replaces_stored_sample_and_keeps_its_keys(version):
+    def assert_contains(actual, expected):
+        if isinstance(expected, dict):
+            for key in expected.keys() - {"version"}:
+                assert_contains(actual[key], expected[key])
+        elif isinstance(expected, list):
+            for items in zip(actual, expected, strict=True):
+                assert_contains(*items)
+        else:
+            assert actual == (pytest.approx(expected, rel=0.05) if isinstance(expected, float) else expected)
+
+    sample_text = (SAMPLE_DIRECTORY / f"v{version}" / METADATA_PATH).read_text()
+    METADATA_PATH.write_text(sample_text)
+    Path("plain.toml").write_text("spark_rate = 0")
+    metadata, _ = render_sheet("--style plain.toml --frame-count 3")
+    assert_contains(metadata, json.loads(sample_text))
+
+
+@pytest.mark.parametrize("options", ["--style rocket --size 201x99", "--burst impact --size 200x200"])
+def test_pixel_size_gives_cells_of_whole_pixels(options):
+    metadata, frames = render_sheet(f"{options} --pixel-size 8 --frame-count 4")
+    cell_size = metadata["meta"]["radius"] * 8 / SHIP_RADIUS
+    assert cell_size == pytest.approx(round(cell_size))
+    assert cell_size > 1
+    for axis, pivot in zip((1, 0), get_pivot(metadata), strict=True):
+        alpha_edges = np.diff(frames[0][..., 3], axis=axis).any(axis=1 - axis).nonzero()[0] + 1
+        assert len(alpha_edges) > 3
+        assert not ((alpha_edges - round(pivot, 3)) % round(cell_size)).any()
 
 
 def play_in_pygame(monkeypatch, frame_count, frame_duration_ms):

@@ -98,9 +98,10 @@ def _create_preview_spec(args: argparse.Namespace) -> PreviewSpec:
     if args.rarity is not None and not args.rarity.startswith("#"):
         validate_choice("--rarity", args.rarity, RARITY_TINTS)  # The library accepts an unknown name.
     speed = None if args.speed is None else validate_number("--speed", args.speed, 0, MAX_SPEED)
-    return PreviewSpec(
-        shown_styles, speed=speed, seed=args.seed, post_effects=args.post_effects, **flame_options
-    )
+    if args.pixel_size is not None:
+        validate_number("--pixel-size", args.pixel_size, 0.01, 100)
+    options = {"seed": args.seed, "pixel_size": args.pixel_size, "post_effects": args.post_effects}
+    return PreviewSpec(shown_styles, speed=speed, **options, **flame_options)
 
 
 def _warn_about_ineffective_options(args: argparse.Namespace, spec: PreviewSpec) -> None:
@@ -151,13 +152,14 @@ def _add_render_arguments(parser: argparse.ArgumentParser) -> None:
     _add_style_arguments(parser, PREVIEW_CLASSES, description)
 
     flame = parser.add_argument_group("flame")
-    flame.add_argument("--heat", type=float, help="engine heat, from 0 to 100 (default: 60)")
+    flame.add_argument("--heat", type=float, help="engine heat, from 0 to 100 (default: 0)")
     flame.add_argument("--throttle", type=float, help="throttle, from 0 to 2 (default: 1)")
     flame.add_argument("--rarity", help=f"the tint below heat 30: {', '.join(RARITY_TINTS)} or #rrggbb")
 
     scene = parser.add_argument_group("scene")
     scene.add_argument("--speed", type=float, help="world units per second (default: 0, or to fit the trail)")
     scene.add_argument("--seed", type=int, default=0, help="seed for flicker, sparks and bursts (default: 0)")
+    scene.add_argument("--pixel-size", type=float, help="draw pixel art, with cells of this many world units")
     scene.add_argument("--post-effects", action="store_true", help="add bloom, lighting and refraction")
 
     output = parser.add_argument_group("output")

@@ -62,14 +62,24 @@ def simulate_frames(spec: PreviewSpec, timeline: Timeline, image_size: tuple[int
 
 
 def fit_camera(spec: PreviewSpec, measured_extents: Iterable[Extent], image_size: tuple[int, int]) -> Camera:
-    """Return a camera that shows `measured_extents`, the exact extents of `spec`, and their bloom."""
+    """Return a camera that shows `measured_extents`, the exact extents of `spec`, and their bloom.
+
+    The origin is a whole number of pixels from the center, for engines that draw at integer positions. With
+    a `pixel_size`, each of its cells covers whole pixels.
+    """
     ship = spec.create_ship()
     exact_extents = [preview.get_extent(ship) for preview in spec.previews if preview.has_exact_extent]
-    margin = _BLOOM_MARGIN if spec.post_effects else 0
+    margin = (_BLOOM_MARGIN if spec.post_effects else 0) + (spec.pixel_size or 0)
     extent = merge_extents([*exact_extents, *measured_extents])
     backward, forward, lateral = (side + margin for side in extent)
     zoom = min(max(image_size) / max(backward + forward, 1), min(image_size) / max(2 * lateral, 1))
-    return Camera(to_point((forward - backward) / 2 * _get_forward(image_size)), _IMAGE_FILL_FRACTION * zoom)
+    zoom *= _IMAGE_FILL_FRACTION
+    grid_offset = 0j
+    if spec.pixel_size and zoom * spec.pixel_size >= 1:
+        zoom = math.floor(zoom * spec.pixel_size) / spec.pixel_size
+        grid_offset = complex(*(side % 2 / 2 for side in image_size))
+    center = round((forward - backward) / 2 * zoom) * _get_forward(image_size) + grid_offset
+    return Camera(to_point(center / zoom), zoom)
 
 
 def fade_margins(pixels: NDArray[np.uint8]) -> None:

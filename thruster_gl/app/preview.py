@@ -63,7 +63,7 @@ class PreviewSpec:
     """
 
     styles: Sequence[Style]
-    heat: float = 60
+    heat: float = 0
     throttle: float = 1
     rarity: str = "common"
     radius: float = 40

@@ -1,11 +1,12 @@
 """Exports a preview as a PNG sprite sheet, with JSON metadata for other engines.
 
-The metadata is in the "JSON array" format of TexturePacker and Aseprite.
+The metadata extends the "JSON array" format of TexturePacker.
 """
 
 import json
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from thruster_gl.limits import MAX_ANIMATION_SECONDS, MAX_SPRITE_SHEET_SIDE
 FRAME_PADDING = 2
 """The pixels between adjacent frames, so that bilinear filtering never samples a neighbor."""
 
+_APP_NAME = "thruster_gl"
 _DEFAULT_FPS = 25
 _MAX_FPS = 1000  # Durations are in whole milliseconds.
 _DEFAULT_LOOP_DURATION = 1.0  # Seconds.
@@ -72,6 +74,7 @@ def write_sprite_sheet(
     so a different `duration` changes its playback speed. Any two of `frame_count`, `duration` in seconds and
     `fps` determine the third. No `background` is transparent. After an error, existing files are unchanged.
     """
+    check_metadata_path(path)
     frame_size = frame_size or get_default_frame_size(spec)
     frame_count, fps = _resolve_timing(spec.duration, frame_count, duration, fps)
     layout = compute_layout(frame_size, frame_count)
@@ -95,8 +98,10 @@ def write_sprite_sheet(
         image_file.flush()
         metadata = {
             "frames": list(_describe_frames(path.stem, layout, fps, pivot)),
+            # PixiJS names the frames of an array by their indices.
+            "animations": {path.stem: [str(index) for index in range(frame_count)]},
             "meta": {
-                "app": "thruster_gl",
+                "app": _APP_NAME,
                 "version": __version__,
                 "image": path.name,
                 "format": "RGBA8888",
@@ -109,6 +114,7 @@ def write_sprite_sheet(
             },
         }
         metadata_file.write(json.dumps(metadata, indent=2).encode() + b"\n")
+        check_metadata_path(path)  # The file may have appeared while the frames were rendered.
 
 
 def get_default_frame_size(spec: PreviewSpec) -> tuple[int, int]:
@@ -119,6 +125,15 @@ def get_default_frame_size(spec: PreviewSpec) -> tuple[int, int]:
 def get_metadata_path(sheet_path: Path) -> Path:
     """Return the path of the JSON file that describes the sprite sheet at `sheet_path`."""
     return sheet_path.with_suffix(".json")
+
+
+def check_metadata_path(sheet_path: Path) -> None:
+    """Raise `ValueError` if a sheet at `sheet_path` would replace a JSON file that no export wrote."""
+    path = get_metadata_path(sheet_path)
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        if not path.is_file() or json.loads(path.read_bytes())["meta"]["app"] == _APP_NAME:
+            return
+    raise ValueError(f"{path} exists, and is not the metadata of an exported sheet: choose another name")
 
 
 def compute_layout(frame_size: tuple[int, int], frame_count: int) -> SheetLayout:
@@ -165,10 +180,7 @@ def _fit_camera(
     if not spec.is_continuous:  # Center it, so that an engine can rotate it about the frame's center.
         extents += [Extent(extent.forward, extent.backward, extent.lateral) for extent in extents]
     camera = framing.fit_camera(spec, extents, frame_size)
-
-    # The pivot is a whole number of pixels from the center, for engines that draw at integer positions.
-    offset_x, offset_y = (round(coordinate * camera.zoom) for coordinate in camera.position)
-    camera.position = (offset_x / camera.zoom, offset_y / camera.zoom)
+    offset_x, offset_y = (round(coordinate * camera.zoom, 1) for coordinate in camera.position)
     width, height = frame_size
     return camera, (width / 2 - offset_x, height / 2 + offset_y)
 
@@ -201,6 +213,7 @@ def _describe_frames(
 ) -> Iterator[dict[str, object]]:
     """Yield the metadata's `frames`. `pivot` is in pixels, and is stored as fractions of a frame."""
     size = _describe_size(layout.frame_size)
+    anchor = {"x": pivot[0] / size["w"], "y": pivot[1] / size["h"]}
     digit_count = len(str(layout.frame_count - 1))
     for frame_index, duration_ms in zip(range(layout.frame_count), iter_frame_durations(fps), strict=False):
         x, y = layout.get_frame_origin(frame_index)
@@ -212,7 +225,8 @@ def _describe_frames(
             "spriteSourceSize": {"x": 0, "y": 0, **size},
             "sourceSize": size,
             "duration": duration_ms,
-            "pivot": {"x": pivot[0] / size["w"], "y": pivot[1] / size["h"]},
+            "pivot": anchor,
+            "anchor": anchor,
         }
 
 

@@ -83,17 +83,21 @@ class SheetExporter:
     def _confirm_path(self, spec: PreviewSpec, path: Path) -> None:
         """Start the export, unless it would replace a file. Only an earlier sprite sheet can be replaced."""
         metadata_path = sprite_sheet.get_metadata_path(path)
-        existing_names = [file.name for file in (path, metadata_path) if os.path.lexists(file)]
         choices: dict[str, Action] = {"Choose another name": partial(self._request_path, spec)}
-        if not existing_names:
-            self._start_export(spec, path)
-        elif len(existing_names) == 1:
-            message = f"{existing_names[0]} already exists, and is not part of a sprite sheet."
+        try:
+            sprite_sheet.check_metadata_path(path)
+        except (OSError, ValueError) as error:
+            self._session.show_prompt("Export failed", str(error), choices)
+            return
+        if os.path.lexists(metadata_path):
+            choices["Replace"] = partial(self._start_export, spec, path)
+            message = f"The sprite sheet {path.name} already exists in {path.parent}."
+            self._session.show_prompt("Replace the files?", message, choices)
+        elif os.path.lexists(path):
+            message = f"{path.name} already exists, and is not part of a sprite sheet."
             self._session.show_prompt("Export failed", message, choices)
         else:
-            choices["Replace"] = partial(self._start_export, spec, path)
-            message = f"{path.name} and {metadata_path.name} already exist in {path.parent}."
-            self._session.show_prompt("Replace the files?", message, choices)
+            self._start_export(spec, path)
 
     def _start_export(self, spec: PreviewSpec, path: Path) -> None:
         frame_size = self._frame_size
