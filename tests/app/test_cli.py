@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import dedent
 from typing import ClassVar
 
 import numpy as np
@@ -367,18 +368,24 @@ def test_interrupted_render_keeps_existing_file(tmp_path, signal_name):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-def measure_peak_megabytes(arguments):
-    """Run `render` in a subprocess and return its peak resident memory."""
-    program = f"{CLI_PROGRAM}; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    return int(run_python("-c", program, "render", *arguments.split()).stdout.split()[-1]) / 1000
+def measure_peak_megabytes(*commands):
+    """Run `render` with each of `commands` in one subprocess, and return its peak memory after each."""
+    program = """
+        import sys
+        from thruster_gl.app.cli import main
+        for command in sys.argv[1:]:
+            main(["render", *command.split()])
+            print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+    """
+    return [int(line) / 1000 for line in run_python("-c", dedent(program), *commands).stdout.split()[1::2]]
 
 
 @linux_only
 @pytest.mark.slow
 @pytest.mark.parametrize("file_name", ["a.gif", "a.webp"])
 def test_memory_is_independent_of_length(file_name):
-    short_peak = measure_peak_megabytes(f"{file_name} --size 4000x100 --length 0.1")
-    long_peak = measure_peak_megabytes(f"{file_name} --size 4000x100 --length 1.3")
+    command = f"{file_name} --size 4000x100 --length"
+    _, short_peak, long_peak = measure_peak_megabytes(f"{command} 0.1", f"{command} 0.1", f"{command} 1.3")
     assert long_peak - short_peak < 15  # The 60 extra frames are 24 MB at one byte per pixel.
 
 
@@ -394,8 +401,10 @@ def test_memory_is_independent_of_length(file_name):
 )
 def test_largest_render_fits_in_2_gb(arguments, max_pixel_count):
     """To be quick, it extrapolates from an eighth of the largest size."""
-    base_peak = measure_peak_megabytes(f"{arguments} --transparent --size 8x8")
-    peak = measure_peak_megabytes(f"{arguments} --transparent --size 8192x{max_pixel_count // 8 // 8192}")
+    command = f"{arguments} --transparent --size"
+    base_peak, peak = measure_peak_megabytes(
+        f"{command} 8x8", f"{command} 8192x{max_pixel_count // 8 // 8192}"
+    )
     assert base_peak + 8 * (peak - base_peak) < 2000
 
 

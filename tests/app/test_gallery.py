@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from arcade import key
 
 from thruster_gl import bursts, styles, trails
 from thruster_gl.app.demo import gallery
@@ -29,7 +30,7 @@ def capture_effects(capture_pixels, overrides, seconds):
 
     def draw_effects():
         with scene.camera.activate():
-            scene.draw_flames()
+            scene.flames.draw()
 
     pixels = capture_pixels(draw_effects)[::-1]
 
@@ -68,3 +69,17 @@ def test_gallery_appends_custom_styles(capture_pixels, seconds):
     for kind in kinds:
         pixels = get_area_pixels(get_cells(kinds)[kind][-1])
         assert (pixels[..., 1] > 60 + np.maximum(pixels[..., 0], pixels[..., 2])).sum() > 20, kind
+
+
+def test_keys_toggle_day_and_post_effects(capture_pixels):
+    scene = gallery.GalleryScene()
+    scene.apply_styles(StyleOverrides())
+    scene.update(0.1, set())
+    night = capture_pixels(scene.draw)
+    scene.on_key_press(key.P)
+    assert capture_pixels(scene.draw).sum() > 1.05 * night.sum()
+    scene.on_key_press(key.P)
+    assert np.array_equal(capture_pixels(scene.draw), night)
+    scene.on_key_press(key.N)
+    scene.update(1, set())
+    assert np.median(night[..., 2]) < 60 < 190 < np.median(capture_pixels(scene.draw)[..., 2])

@@ -10,14 +10,15 @@ from arcade import Vec2, key
 from pyglet.graphics import Batch
 
 from thruster_gl import FlameStyle, styles
-from thruster_gl.app.demo.hud import PRIMARY_TEXT_COLOR, SECONDARY_TEXT_COLOR, Gauge, create_label
+from thruster_gl.app.demo.battle.assets import Sky
+from thruster_gl.app.demo.hud import Gauge, create_label
 from thruster_gl.app.demo.scene import SHIP_TEXTURE, StarfieldScene, StyleOverrides, add_custom_style
 from thruster_gl.app.effect_previews import PREVIEW_CLASSES, to_point
 from thruster_gl.app.preview import PreviewSimulation, create_ship_spec
 from thruster_gl.config.base import Style
 
 # The layout, in world units.
-FLAME_AREA = arcade.LRBT(150, 850, 150, 870)  # Above the HUD's key bindings.
+FLAME_AREA = arcade.LRBT(150, 850, 210, 900)  # Above the HUD's key bindings.
 EFFECT_AREA = arcade.LRBT(890, 1750, 10, 950)  # One row for each other kind.
 _VIEW_AREA = arcade.LRBT(0, 1760, 0, 990)
 _CAPTION_HEIGHT = 24
@@ -31,7 +32,7 @@ _MAX_SCALE = 1.0
 class GalleryScene(StarfieldScene):
     """Shows every preset, and the styles from the command line beside them."""
 
-    key_bindings = (("Up", "boost"), ("Down", "zero throttle"))
+    key_bindings = (("Up", "boost"), ("Down", "zero throttle"), ("N", "night or day"), ("P", "post effects"))
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,6 +40,8 @@ class GalleryScene(StarfieldScene):
         self._captions: list[tuple[arcade.Text, Vec2]] = []
         self._simulations: list[PreviewSimulation] = []
         self._throttle = 1.0
+        self._sky = Sky()
+        self._has_post_effects = False
 
     def apply_styles(self, overrides: StyleOverrides) -> None:
         """Rebuild the gallery, with an extra entry for each override that is not a preset."""
@@ -50,16 +53,19 @@ class GalleryScene(StarfieldScene):
         self._simulations.clear()
         self._create_flame_grid()
         style_classes = [style_class for style_class in PREVIEW_CLASSES if style_class is not FlameStyle]
-        for style_class, row in zip(
-            style_classes, split_area(EFFECT_AREA, 1, len(style_classes)), strict=True
-        ):
-            self._add_caption(style_class.kind, Vec2(row.x, row.top), is_heading=True)
+        rows = split_area(EFFECT_AREA, 1, len(style_classes))
+        for style_class, row in zip(style_classes, rows, strict=True):
+            self._add_caption(style_class.kind.upper(), Vec2(row.x, row.top))
             override = getattr(overrides, style_class.kind, None)
             self._create_row(add_custom_style(style_class.presets, override), row)
         self.update(0, set())
 
     def on_key_press(self, symbol: int) -> None:
-        """Do nothing: this scene's keys act while they are held."""
+        """Toggle the daylight or the post effects."""
+        if symbol == key.N:
+            self._sky.is_day = not self._sky.is_day
+        elif symbol == key.P:
+            self._has_post_effects = not self._has_post_effects
 
     def update(self, wall_dt: float, held_keys: set[int]) -> None:
         """Set every throttle from `held_keys`, and update the effects."""
@@ -70,10 +76,20 @@ class GalleryScene(StarfieldScene):
             sprite.position = to_point(simulation.ship.position)
             sprite.angle = 90 - math.degrees(cmath.phase(simulation.ship.forward))
         self.flames.update(wall_dt)
+        self._sky.update(wall_dt)
 
     def get_gauges(self) -> list[Gauge]:
         """Return the throttle."""
         return [Gauge("throttle", f"{self._throttle:g}")]
+
+    def draw_world(self) -> None:
+        """Draw the sky, and the ships between the two layers of effects."""
+        self._sky.draw(self.camera)
+        self.flames.draw(layer="back")
+        self.ships.draw()
+        self.flames.draw(layer="front")
+        if self._has_post_effects:
+            self.flames.draw_post_effects()
 
     def draw(self) -> None:
         """Fit the gallery to the window, and draw it with its captions."""
@@ -88,7 +104,7 @@ class GalleryScene(StarfieldScene):
 
     def _create_flame_grid(self) -> None:
         """Create one row for each flame style, and one column for each heat."""
-        self._add_caption("flame", Vec2(FLAME_AREA.x, EFFECT_AREA.top), is_heading=True)
+        self._add_caption("FLAME", Vec2(FLAME_AREA.x, EFFECT_AREA.top))
         for heat, column in zip(_HEATS, split_area(FLAME_AREA, len(_HEATS)), strict=True):
             self._add_caption(f"heat {heat}", Vec2(column.x, column.top))
         rows = split_area(FLAME_AREA, 1, len(self.flame_styles))
@@ -119,9 +135,8 @@ class GalleryScene(StarfieldScene):
         self.ships.append(arcade.Sprite(SHIP_TEXTURE, scale * preview.ship_scale))
         return simulation
 
-    def _add_caption(self, text: str, world_position: Vec2, is_heading: bool = False) -> None:
-        color = PRIMARY_TEXT_COLOR if is_heading else SECONDARY_TEXT_COLOR
-        label = create_label(text, 0, 0, self._batch, color, anchor_x="center", anchor_y="center")
+    def _add_caption(self, text: str, world_position: Vec2) -> None:
+        label = create_label(text, 0, 0, self._batch, anchor_x="center", anchor_y="center")
         self._captions.append((label, world_position))
 
 
