@@ -251,6 +251,30 @@ def test_export_refuses_to_replace_other_json(tmp_path, capsys, content):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [content]
 
 
+@pytest.mark.parametrize(
+    ("contents", "can_replace"),
+    [
+        ({METADATA_PATH: "{}"}, False),
+        ({SHEET_PATH: "art"}, False),
+        ({SHEET_PATH: "art", METADATA_PATH: "{}"}, False),
+        ({SHEET_PATH: "old", METADATA_PATH: OLD_METADATA}, True),
+    ],
+)
+def test_studio_offers_to_replace_only_sheets(contents, can_replace):
+    pytest.importorskip("imgui_bundle")
+    from thruster_gl.app.studio.session import Session, open_document
+    from thruster_gl.app.studio.sheet_exporter import SheetExporter
+
+    for path, content in contents.items():
+        path.write_text(content)
+    session = Session(open_document(None))
+    exporter = SheetExporter(session)
+    exporter.request_path(SPECS["classic"])
+    session.file_request.on_select(SHEET_PATH)
+    assert ("Replace" in session.prompt.choices) is can_replace
+    assert not exporter.is_busy
+
+
 def test_export_keeps_json_that_appears_while_rendering(tmp_path, monkeypatch):
     monkeypatch.setattr(framing, "fade_margins", lambda pixels: METADATA_PATH.write_text("{}"))
     with pytest.raises(ValueError, match="is not the metadata"):

@@ -26,7 +26,7 @@ class SheetExporter:
     def __init__(self, session: Session) -> None:
         self.status = ""
         self._session = session
-        self._frame_size = self._default_frame_size = (0, 0)
+        self._frame_size = self._default_frame_size = (256, 128)
         self._frame_count = 24
         self._has_post_effects = False
         self._executor = ThreadPoolExecutor(max_workers=1)
@@ -54,7 +54,7 @@ class SheetExporter:
         imgui.text_disabled(f"A {width} x {height} PNG and a JSON file")
         if imgui.button("Export...", (-1, 0)):
             imgui.close_current_popup()
-            self._request_path(replace(spec, post_effects=self._has_post_effects))
+            self.request_path(replace(spec, post_effects=self._has_post_effects))
 
     def poll_export(self) -> None:
         """Report the result of an export that has finished. Call this every frame."""
@@ -72,7 +72,8 @@ class SheetExporter:
         if self._pending_export:
             self._pending_export.result()
 
-    def _request_path(self, spec: PreviewSpec) -> None:
+    def request_path(self, spec: PreviewSpec) -> None:
+        """Ask for a file name, and then export `spec` to it."""
         document = self._session.document
         default_name = f"{document.path.stem if document.path else document.draft.kind}_sheet{PNG_SUFFIX}"
         on_select = partial(self._confirm_path, spec)
@@ -83,7 +84,7 @@ class SheetExporter:
     def _confirm_path(self, spec: PreviewSpec, path: Path) -> None:
         """Start the export, unless it would replace a file. Only an earlier sprite sheet can be replaced."""
         metadata_path = sprite_sheet.get_metadata_path(path)
-        choices: dict[str, Action] = {"Choose another name": partial(self._request_path, spec)}
+        choices: dict[str, Action] = {"Choose another name": partial(self.request_path, spec)}
         try:
             sprite_sheet.check_metadata_path(path)
         except (OSError, ValueError) as error:
