@@ -1,6 +1,7 @@
 """scripts/run.py, on a copy of the project. Virtual environments and compilers are real; pip is simulated."""
 
 import ast
+import re
 import runpy
 import shutil
 import sys
@@ -162,6 +163,7 @@ def test_compiler_probe_builds_an_extension(monkeypatch, compiler, expected):
     assert script["can_compile_extensions"](sys.executable) is expected
 
 
-def test_readme_installs_the_same_arcade_preview():
+def test_first_install_command_of_readme_needs_no_compiler():
     version = runpy.run_path(PROJECT_ROOT / "scripts/run.py")["ARCADE_PREVIEW_VERSION"]
-    assert f"arcade=={version}" in (PROJECT_ROOT / "README.md").read_text(encoding="utf-8")
+    command = re.search(r"pip install.*", (PROJECT_ROOT / "README.md").read_text(encoding="utf-8"))[0]
+    assert {"--prefer-binary", f"arcade=={version}"} <= set(command.split())
