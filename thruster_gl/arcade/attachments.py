@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,7 @@ class Attachment:
     reference_orientation: geometry.Orientation  # of the texture that `settings` describe
     group: AttachmentGroup | None
     ignores_lists: bool  # whether `visible` is True
+    is_member: bool = False  # the opposite of `has_left_group` when it was last derived
     shape: geometry.SpriteShape | None = None  # the sprite's, when the geometry was last computed
     reuse_count: int | None = None  # the sprite's, when the trail and velocity started. None while killed
     force: NozzleForce = NozzleForce(0.0, 0.0, 0.0)
@@ -111,7 +113,7 @@ class AttachmentRegistry:
     def add_attachment(self, attachment: Attachment) -> None:
         """Register the attachment of a new thruster."""
         self.by_row[attachment.row] = attachment
-        attachment.state.attachments.append(attachment)
+        attachment.state.attachments[attachment.row] = attachment
         if attachment.group is not None:
             attachment.group.members[attachment.state.observer.key] = attachment
         self.table.resize(self._thrusters.row_count)
@@ -132,20 +134,21 @@ class AttachmentRegistry:
             self._cached_rows = find_rows(self._thrusters.is_attached[: self.table.row_count])
         return self._cached_rows
 
-    def derive_attachments(self, state: SpriteState) -> None:
-        """Derive the geometry, activity and opacity of a sprite's thrusters from its state."""
-        nozzles = [attachment for attachment in state.attachments if not attachment.has_left_group()]
-        if nozzles != state.nozzles:
-            state.nozzles = nozzles
-            state.allocation = None
-        for attachment in state.attachments:
-            if attachment.shape != state.shape:
+    def derive_attachments(self, attachments: Iterable[Attachment]) -> None:
+        """Derive the geometry, activity and opacity of thrusters from the states of their sprites."""
+        is_active = self._thrusters.scalar_view.is_active
+        rows = []
+        for attachment in attachments:
+            rows.append(row := attachment.row)
+            if attachment.is_member == attachment.has_left_group():
+                attachment.is_member = not attachment.is_member
+                attachment.state.allocation = None
+            if attachment.shape != attachment.state.shape:
                 self.update_geometry(attachment)
-            is_active = attachment in nozzles and attachment.is_live() and attachment.has_motion()
-            if is_active != self._thrusters.scalar_view.is_active[attachment.row]:
-                self._thrusters.scalar_view.is_active[attachment.row] = is_active
-                self._simulation.dirty_rows.add(attachment.row)
-            self.update_opacity([attachment.row])
+            if is_active[row] != (attachment.is_member and attachment.is_live() and attachment.has_motion()):
+                is_active[row] = not is_active[row]
+                self._simulation.dirty_rows.add(row)
+        self.update_opacity(rows)
 
     def update_opacity(self, rows: Rows) -> None:
         """Combine the alpha of sprites and lists with `visible`. Inactive thrusters keep their opacity."""
@@ -187,9 +190,10 @@ class AttachmentRegistry:
     def restart_motion(self, attachments: list[Attachment], at_join_position: bool) -> None:
         """Start new ribbons and velocity estimates where the sprites are, or where they joined a list."""
         for attachment in attachments:
+            attachment.reuse_count = attachment.state.reuse_count if attachment.is_live() else None
+        self.derive_attachments(attachments)
+        for attachment in attachments:
             state = attachment.state
-            attachment.reuse_count = state.reuse_count if attachment.is_live() else None
-            self.derive_attachments(state)
             center = to_vector(state.observer.join_position) if at_join_position and state.lists else math.nan
             if cmath.isnan(center):
                 center = self.sprites.scalar_view.center[state.row]
@@ -241,7 +245,7 @@ class AttachmentRegistry:
         for attachment in filter(None, map(self.by_row.get, rows)):
             attachment.ignores_lists = self._thrusters.scalar_view.visible[attachment.row] == 1
             self._tracker.derive_state(attachment.state)
-            self.derive_attachments(attachment.state)
+            self.derive_attachments([attachment])
 
     def remove_orphaned_thrusters(self) -> None:
         """Remove the thrusters whose sprites have been garbage collected."""
@@ -250,15 +254,14 @@ class AttachmentRegistry:
             for state in states:
                 if state.lists or state.target_row is not None or state.attachments:
                     self._tracker.derive_state(state)
-            self.remove_thrusters([attachment.row for state in states for attachment in state.attachments])
+            self.remove_thrusters([row for state in states for row in state.attachments])
 
     def on_rows_removed(self, rows: Rows) -> None:
         """Discard the attachments of removed thrusters."""
         for attachment in filter(None, map(self.by_row.get, rows if self.by_row else ())):
             row = attachment.row
             state = self.by_row.pop(row).state
-            state.attachments.remove(attachment)
-            state.nozzles = [other for other in state.nozzles if other is not attachment]
+            del state.attachments[row]
             state.allocation = None
             if attachment.group is not None:
                 del attachment.group.members[state.observer.key]

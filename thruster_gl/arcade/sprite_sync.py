@@ -62,8 +62,9 @@ class SpriteSynchronizer:
         if state is None or state() is not sprite:
             return None
         if not tracker.is_current(state, sprite):
+            tracker.dirty.pop(key, None)
             tracker.derive_state(state)
-            self._registry.derive_attachments(state)
+            self._registry.derive_attachments(state.attachments.values())
         return state
 
     def read_sprites(self) -> None:
@@ -82,14 +83,14 @@ class SpriteSynchronizer:
     def prepare_draw(self) -> None:
         """Apply the changes to lists since the last update, because a paused game may not update."""
         for state in self.tracker.derive_dirty_states(self.tracker.begin_draw()):
-            self._registry.derive_attachments(state)
+            self._registry.derive_attachments(state.attachments.values())
 
     def _apply_changes(self, states: list[SpriteState]) -> None:
         """Remove, stop and restart thrusters. Only an update does so, so that drawing has no side effect."""
         removed_rows = []
         restarted = []
         for state in states:
-            for attachment in state.attachments:
+            for attachment in state.attachments.values():
                 if state.is_discarded or attachment.has_left_group():
                     removed_rows.append(attachment.row)
                 elif not attachment.is_live():
@@ -102,8 +103,8 @@ class SpriteSynchronizer:
         self._registry.remove_thrusters(removed_rows)
         if restarted:
             self._registry.restart_motion(restarted, at_join_position=True)
+        self._registry.derive_attachments(item for state in states for item in state.attachments.values())
         for state in states:
-            self._registry.derive_attachments(state)
             if not state.is_killed:
                 state.observer.leave_position = None
             if state.target_row is not None:

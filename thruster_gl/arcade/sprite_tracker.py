@@ -24,8 +24,7 @@ class SpriteState(internals.SpriteSnapshot):
     """One tracked sprite. Calling it returns the sprite, or None after the sprite is collected.
 
     Attributes:
-        attachments: Its thrusters, in the order of attaching.
-        nozzles: Those thrusters, except the ones whose `attach_all` list it has left.
+        attachments: Its thrusters by row, in the order of attaching.
         allocation: A cache for thrust allocation. It becomes None when `nozzles` or their forces change.
         target_row: Its row in the table of followed objects, or None.
         lists: The lists that contain it.
@@ -42,8 +41,7 @@ class SpriteState(internals.SpriteSnapshot):
         self.read_appearance(sprite)
         self.row = row
         self.observer = observe_sprite(sprite)
-        self.attachments: list[Attachment] = []
-        self.nozzles: list[Attachment] = []
+        self.attachments: dict[int, Attachment] = {}
         self.allocation: Any = None
         self.target_row: int | None = None
         self.lists: list[TrackedList] = []
@@ -53,6 +51,11 @@ class SpriteState(internals.SpriteSnapshot):
         self.is_killed = False
         self.is_discarded = False
         self.reuse_count = 0
+
+    @property
+    def nozzles(self) -> list[Attachment]:
+        """Its thrusters, except those whose `attach_all` list it has left."""
+        return [attachment for attachment in self.attachments.values() if attachment.is_member]
 
 
 class SpriteTracker(SpriteListTracker):
@@ -85,8 +88,10 @@ class SpriteTracker(SpriteListTracker):
             state.initialize(sprite, self._allocator.allocate_row())
             subscribe_queue(state.observer, self.dirty)
             self.states[id(sprite)] = state
-        elif state.lists and self.is_current(state, sprite) and not self.read_individually([state]):
+        elif not state.is_killed and self.is_current(state, sprite) and not self.read_individually([state]):
             return state
+        else:
+            state.observer.mark_dirty()  # so that its other thrusters are derived too
         self.derive_state(state)
         return state
 
@@ -146,7 +151,6 @@ class SpriteTracker(SpriteListTracker):
     def derive_state(self, state: SpriteState) -> None:
         """Derive a sprite's whole state from its present lists and attributes, and the observer's facts."""
         self.changed[state.row] = state
-        self.dirty.pop(state.observer.key, None)
         self._set_lists(state, self._find_lists(state))
         in_discarded_lists = bool(state.lists) and all(tracked.is_discarded for tracked in state.lists)
         state.is_discarded = in_discarded_lists and internals.is_discarded(state)
@@ -175,7 +179,7 @@ class SpriteTracker(SpriteListTracker):
                 self._set_source(state, tracked)
                 return
         self._set_source(state, None)
-        if not state.is_killed or any(attachment.ignores_lists for attachment in state.attachments):
+        if not state.is_killed or any(attachment.ignores_lists for attachment in state.attachments.values()):
             self._individual[row] = state
 
     def _find_lists(self, state: SpriteState) -> list[TrackedList]:
