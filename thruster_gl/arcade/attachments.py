@@ -18,6 +18,7 @@ from thruster_gl.core.table import Rows, Table, column, find_rows
 from thruster_gl.core.velocity_estimator import MIN_TIME_STEP, reset_estimate, update_estimate
 from thruster_gl.simulation.flames import AUTO_VISIBILITY
 from thruster_gl.simulation.simulation import Simulation
+from thruster_gl.simulation.targets import scale_vector
 from thruster_gl.simulation.thrust_allocation import NozzleForce
 
 if TYPE_CHECKING:
@@ -134,7 +135,7 @@ class AttachmentRegistry:
             self._cached_rows = find_rows(self._thrusters.is_attached[: self.table.row_count])
         return self._cached_rows
 
-    def derive_attachments(self, attachments: Iterable[Attachment]) -> None:
+    def derive_attachments(self, attachments: Iterable[Attachment], with_opacity: bool = True) -> None:
         """Derive the geometry, activity and opacity of thrusters from the states of their sprites."""
         is_active = self._thrusters.scalar_view.is_active
         rows = []
@@ -148,7 +149,7 @@ class AttachmentRegistry:
             if is_active[row] != (attachment.is_member and attachment.is_live() and attachment.has_motion()):
                 is_active[row] = not is_active[row]
                 self._simulation.dirty_rows.add(row)
-        self.update_opacity(rows)
+        self.update_opacity(rows if with_opacity else ())
 
     def update_opacity(self, rows: Rows) -> None:
         """Combine the alpha of sprites and lists with `visible`. Inactive thrusters keep their opacity."""
@@ -166,22 +167,33 @@ class AttachmentRegistry:
     def update_geometry(self, attachment: Attachment) -> None:
         """Recompute a nozzle after a change to its settings, or to its sprite's size or texture."""
         settings = attachment.settings
-        shape = attachment.state.shape
-        nozzle = geometry.get_nozzle_geometry(settings, attachment.reference_orientation, shape)
-        attachment.shape = shape
-        if nozzle.force != attachment.force:
-            attachment.force = nozzle.force
+        attachment.shape = attachment.state.shape
+        bounds, width, height = attachment.shape
+        nozzle = geometry.get_nozzle_geometry(settings, attachment.reference_orientation, bounds)
+        scale = complex(width / (bounds.texture_size.real or 1), height / (bounds.texture_size.imag or 1))
+        mirror = complex(math.copysign(1, width), math.copysign(1, height))
+        direction = scale_vector(nozzle.exhaust_direction, mirror)
+        half_width = abs(bounds.size.real * scale.real) / 2
+        half_height = abs(bounds.size.imag * scale.imag) / 2
+        lever_arm = scale_vector(nozzle.lever_arm, scale) / ((half_width + half_height) / 2 or 1)
+        force = NozzleForce.from_geometry(
+            lever_arm, direction, scale_vector(nozzle.nose, mirror), settings.size
+        )
+        if force != attachment.force:
+            attachment.force = force
             attachment.state.allocation = None
+
         row = attachment.row
         table = self.table.scalar_view
-        table.local_offset[row] = nozzle.offset
-        table.local_direction[row] = nozzle.exhaust_direction
+        table.local_offset[row] = scale_vector(nozzle.offset, scale)
+        table.local_direction[row] = direction * geometry.get_clockwise_rotation(settings.aim or 0.0)
         table.has_aim[row] = settings.aim is not None
         table.has_velocity[row] = settings.velocity is not None
         thrusters = self._thrusters.scalar_view
-        thrusters.radius[row] = nozzle.radius
-        thrusters.min_shield_radius[row] = nozzle.min_shield_radius
-        thrusters.teleport_threshold[row] = (abs(shape.width) + abs(shape.height)) / 4
+        default_radius = min(half_width, half_height) * settings.size
+        thrusters.radius[row] = default_radius if settings.radius is None else settings.radius
+        thrusters.min_shield_radius[row] = nozzle.min_shield_radius * abs(scale_vector(nozzle.nose, scale))
+        thrusters.teleport_threshold[row] = (abs(width) + abs(height)) / 4
         if settings.aim is not None or settings.velocity is not None:
             self._has_overrides = True
             thrusters.velocity[row] = settings.velocity or 0j

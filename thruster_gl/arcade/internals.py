@@ -11,7 +11,7 @@ import sys
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
-from math import cos, hypot, pi, radians, sin
+from math import cos, hypot, radians, sin
 from typing import Any
 
 import arcade
@@ -25,7 +25,6 @@ from thruster_gl.limits import MAX_MAGNITUDE
 type AnySpriteList = SpriteList[Any]
 
 SUPPORTED_ARCADE = "arcade>=3.3.3,<4.1"
-CLOCKWISE_DEGREES_TO_RADIANS = -pi / 180
 
 
 # Sprites

@@ -9,8 +9,7 @@ from weakref import WeakKeyDictionary
 from arcade import Texture
 from arcade.hitbox import BoundingHitBoxAlgorithm
 
-from thruster_gl.arcade.internals import CLOCKWISE_DEGREES_TO_RADIANS, get_vertex_order
-from thruster_gl.simulation.thrust_allocation import NozzleForce
+from thruster_gl.arcade.internals import get_vertex_order
 
 type Orientation = tuple[int, ...]
 """A texture's flips and rotations: the image corner that is drawn at each of `_CORNERS`."""
@@ -72,13 +71,13 @@ class NozzleSettings(NamedTuple):
 
 
 class NozzleGeometry(NamedTuple):
-    """A nozzle in its sprite's local space: scaled and mirrored to world units, but not rotated."""
+    """A nozzle on its sprite's texture, in texture pixels, before the sprite's scale and rotation."""
 
-    offset: complex  # from the sprite's center
-    exhaust_direction: complex  # in world space if the nozzle has an `aim`
-    radius: float
+    offset: complex  # from the texture's center
+    lever_arm: complex  # from the center of mass, which is assumed to be that of the visible bounds
+    exhaust_direction: complex
+    nose: complex
     min_shield_radius: float
-    force: NozzleForce
 
 
 _bounds_cache = WeakKeyDictionary[Texture, TextureBounds]()
@@ -101,38 +100,22 @@ def stabilize_bounds(previous: TextureBounds, current: TextureBounds) -> Texture
     return kept if is_similar else current
 
 
-@lru_cache(256)  # all enemies of a wave have the same result
+@lru_cache(1024)
 def get_nozzle_geometry(
-    settings: NozzleSettings, reference_orientation: Orientation, shape: SpriteShape
+    settings: NozzleSettings, reference_orientation: Orientation, bounds: TextureBounds
 ) -> NozzleGeometry:
     """Compute the geometry of a nozzle whose `settings` describe a texture in `reference_orientation`."""
-    bounds, width, height = shape
     reorient = _get_reorientation(reference_orientation, bounds.orientation).transform_vector
-    scale_x = width / (bounds.texture_size.real or 1)
-    scale_y = height / (bounds.texture_size.imag or 1)
-    scale = Matrix2(scale_x, scale_y * 1j).transform_vector
-    mirror = Matrix2(math.copysign(1, scale_x), math.copysign(1, scale_y) * 1j).transform_vector
-
     offset = bounds.center if settings.offset is None else reorient(settings.offset)
+    lever_arm = offset - bounds.center
     facing = FACING_VECTORS[settings.facing]
     nose = reorient(facing)
-    exhaust_direction = mirror(reorient(-facing * _get_clockwise_rotation(settings.angle)))
-    visible_size = _get_absolute_size(scale(bounds.size))
-    default_radius = min(visible_size.real, visible_size.imag) / 2 * settings.size
-    distance_to_tail = abs(_get_dot_product(nose, bounds.size)) / 2 + _get_dot_product(
-        nose, offset - bounds.center
-    )
+    distance_to_tail = abs((bounds.size / nose).real) / 2 + (lever_arm / nose).real
     # A nozzle that points sideways or forward is assumed to be at the edge of the hull.
     distance_to_tail *= max(math.cos(math.radians(settings.angle)), 0.0) ** 4
-
-    # The center of mass is assumed to be the center of the visible pixels.
-    lever_arm = scale(offset - bounds.center) / ((visible_size.real + visible_size.imag) / 4 or 1)
+    direction = reorient(-facing * get_clockwise_rotation(settings.angle))
     return NozzleGeometry(
-        offset=scale(offset),
-        exhaust_direction=exhaust_direction * _get_clockwise_rotation(settings.aim or 0.0),
-        radius=default_radius if settings.radius is None else settings.radius,
-        min_shield_radius=distance_to_tail * abs(scale(nose)) * _HULL_CLEARANCE * settings.size,
-        force=NozzleForce.from_geometry(lever_arm, exhaust_direction, mirror(nose), settings.size),
+        offset, lever_arm, direction, nose, distance_to_tail * _HULL_CLEARANCE * settings.size
     )
 
 
@@ -167,12 +150,9 @@ def _measure_texture(texture: Texture) -> TextureBounds:
     return TextureBounds(texture_size, maximum - minimum, (minimum + maximum) / 2, orientation)
 
 
-def _get_clockwise_rotation(degrees: float) -> complex:
-    return cmath.rect(1, degrees * CLOCKWISE_DEGREES_TO_RADIANS)
-
-
-def _get_dot_product(first: complex, second: complex) -> float:
-    return (second * first.conjugate()).real
+def get_clockwise_rotation(degrees: float) -> complex:
+    """Return the unit vector that rotates a vector by `degrees` clockwise."""
+    return cmath.rect(1, math.radians(-degrees))
 
 
 def _get_absolute_size(size: complex) -> complex:

@@ -50,7 +50,7 @@ class SpriteTable(GenerationalTable):
             precise_index = select_rows(index, is_precise)
             transforms = transforms[is_precise.repeat(4)]
         self.center[precise_index] = transforms.view(np.complex64)[::2]
-        angles = transforms[3::4] * internals.CLOCKWISE_DEGREES_TO_RADIANS
+        angles = transforms[3::4] * (-np.pi / 180)
         self.rotation.real[precise_index] = np.cos(angles)
         self.rotation.imag[precise_index] = np.sin(angles)
 

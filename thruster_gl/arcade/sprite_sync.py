@@ -62,9 +62,8 @@ class SpriteSynchronizer:
         if state is None or state() is not sprite:
             return None
         if not tracker.is_current(state, sprite):
-            tracker.dirty.pop(key, None)
             tracker.derive_state(state)
-            self._registry.derive_attachments(state.attachments.values())
+            self._registry.derive_attachments(state.attachments.values(), with_opacity=False)
         return state
 
     def read_sprites(self) -> None:
