@@ -13,7 +13,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from thruster_gl.core.datatypes import Array, IntArray, VectorArray
+from thruster_gl.core.datatypes import Array, VectorArray
 from thruster_gl.core.ops import EPSILON, BatchIndex, MathOps
 from thruster_gl.core.table import Table, column
 
@@ -87,15 +87,13 @@ def update_estimate(
     """
     step = ops.to_complex64(position - table.last_position[index])
     table.last_position[index] = position
-    was_interrupted: Array = table.motion_state[index]
-    if ops.any(was_interrupted):
-        # An undecided step becomes a teleport at the timeout, or at the next step unless that confirms it.
-        for view, row, row_ops in table.iter_batches(ops.select_rows(index, was_interrupted)):
-            is_waiting = view.last_position[row] == view.long_step_end[row]
-            is_waiting &= time - view.long_step_time[row] < MAX_CONFIRMATION_TIME
-            state: IntArray = row_ops.where(is_waiting, MotionState.UNDECIDED, MotionState.TELEPORTED)
-            view.motion_state[row] = state * (view.motion_state[row] & MotionState.UNDECIDED)
-    if ops.any(is_long := abs(step) > table.teleport_threshold[index]):
+    distance = abs(step)
+    state: Array = table.motion_state[index]
+    if ops.any(state):
+        # UNDECIDED becomes TELEPORTED at the timeout, or at the next step unless that confirms it.
+        is_decided = (distance > 0) | (table.long_step_time[index] <= time - MAX_CONFIRMATION_TIME)
+        table.motion_state[index] = (state & MotionState.UNDECIDED.value) << is_decided
+    if ops.any(is_long := distance > table.teleport_threshold[index]):
         table.step[index] = step
         for long_table, long_index, long_ops in table.iter_batches(ops.select_rows(index, is_long)):
             _classify_long_steps(long_table, long_index, dt, time, origin_shift, long_ops)

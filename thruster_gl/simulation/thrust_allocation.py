@@ -142,8 +142,8 @@ def _mix_solutions(layouts: Sequence[_Layout], weights: FloatArray) -> FloatArra
         for (layout, direction), result in zip(problems, results, strict=True):
             layout.solutions[0, direction] = result
         return _mix_solutions(layouts, weights)
-    throttles: FloatArray = np.vecmat(weights, solutions)
+    throttles: FloatArray = np.einsum("sd,sdn->sn", weights, solutions)
     if np.count_nonzero(throttles > 1):  # only the axes that share a saturated nozzle are scaled down
-        peaks = ((solutions > 0) * throttles[:, None]).max(axis=2, initial=1)
-        throttles = np.vecmat(weights / peaks, solutions).clip(max=1)
+        peaks: FloatArray = ((solutions > 0) * throttles[:, None]).max(axis=2, initial=1)
+        throttles = np.einsum("sd,sdn->sn", weights / peaks, solutions).clip(max=1)
     return np.maximum(throttles, 0)

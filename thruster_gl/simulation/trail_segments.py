@@ -27,6 +27,7 @@ _REVERSAL_ANGLE = 2.2  # radians between two chords: more is a bounce, which is 
 _MAX_TURN_INCREASE = 1.0  # radians by which a segment may turn more than the previous one
 _MAX_PREDICTED_TURN = 0.33  # radians
 _TANGENT_CONTINUITY_WEIGHT = 0.55  # see `fit_arc`
+_NOISE_MATCH_AGE = 0.6  # seconds
 _MAX_FOCAL_SUM = 1.02  # in maximum lengths; see `extend`
 
 
@@ -132,7 +133,10 @@ class ActiveSegmentTable(SegmentTable):
     def start_next_segment(self, index: BatchIndex, style: TrailStyle, unit: float, ops: MathOps) -> None:
         """Replace a full segment with one of zero length that continues from its new end."""
         cell_size = self.new_radius[index] * style.billow_size + 1e-9
-        noise_offset = self.noise_offset[index] + self.previous_vector[index] / cell_size
+        # Ends that diverge stretch the segment. Its neighbor would repeat its noise unless that is counted.
+        stretch = (self.new_drift[index] - self.old_drift[index]) * self.sideslip_factor[index]
+        vector = self.previous_vector[index] + stretch * _NOISE_MATCH_AGE
+        noise_offset = self.noise_offset[index] + vector / cell_size
         self.noise_offset[index] = ops.make_vector(
             noise_offset.real % NOISE_PERIOD, noise_offset.imag % NOISE_PERIOD
         )
