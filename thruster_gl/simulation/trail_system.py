@@ -9,7 +9,7 @@ import numpy as np
 from thruster_gl.config.flame import NOISE_PERIOD
 from thruster_gl.config.registry import NO_STYLE, StyleRegistry
 from thruster_gl.config.trail import MAX_SEGMENTS_PER_SECOND, TrailStyle
-from thruster_gl.core.datatypes import BoolArray, IntArray
+from thruster_gl.core.datatypes import Array, BoolArray, IntArray
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
 from thruster_gl.core.table import Rows, find_rows, index_to_rows, rows_to_index
 from thruster_gl.core.velocity_estimator import MIN_TIME_STEP, MotionState, reset_estimate, update_estimate
@@ -123,7 +123,8 @@ class TrailSystem(EffectKind):
             if has_new_settings:
                 self._copy_settings(active, index, ops)
             is_full = self._extend_ribbons(active, index, ops)
-            if ops.any(active.sideslip_factor[index] > 0):
+            sideslip_factor: Array = active.sideslip_factor[index]
+            if ops.any(sideslip_factor):
                 is_full |= trail_motion.has_diverging_ends(active, index)
             if int(end * max_rate) > start * max_rate:
                 rate = self._get_style(index, ops).segments_per_second
@@ -254,12 +255,18 @@ class TrailSystem(EffectKind):
         """Extend the active segments to their nozzles, and return which ones are full."""
         thrusters = self._thrusters.get_view(ops)
         position = thrusters.position[index] - self._environment.world_shift
-        motion_state = thrusters.motion_state[index]
-        if has_transitions := ops.any(is_in_transition := active.state[index] | motion_state != 0):
-            self._run(self._apply_transitions, index, is_in_transition, ops)
+        motion_state: Array = thrusters.motion_state[index]
+        if is_interrupted := ops.any(motion_state):
+            self._run(self._restart_after_teleport, index, motion_state >= MotionState.TELEPORTED, ops)
+        state: Array = active.state[index]
+        if has_transitions := ops.any(state):
+            if ops.any(is_full := state == RibbonState.FULL):
+                self._run(self._commit_segments, index, is_full & ops.logical_not(motion_state), ops)
+            self._run(self._start_ribbons, index, state == RibbonState.ENDED, ops)
         displacement = ops.to_complex64(position - active.start_position[index])
         time: Floats = self.clock
-        if has_transitions and ops.any(is_waiting := motion_state & MotionState.UNDECIDED != 0):
+        if is_interrupted:
+            is_waiting: Array = motion_state & MotionState.UNDECIDED
             displacement = ops.where(is_waiting, active.displacement[index], displacement)
             time = ops.where(is_waiting, active.new_time[index], time)
         active.new_time[index] = time
@@ -269,14 +276,6 @@ class TrailSystem(EffectKind):
         if has_transitions:
             self._run(self._update_first_points, index, active.state[index] == RibbonState.STARTING, ops)
         return is_full
-
-    def _apply_transitions(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
-        """End the ribbons that have teleported. Then commit segments and start ribbons."""
-        motion_state = self._thrusters.get_view(ops).motion_state[index]
-        self._run(self._restart_after_teleport, index, motion_state >= MotionState.TELEPORTED, ops)
-        is_full = active.state[index] == RibbonState.FULL
-        self._run(self._commit_segments, index, is_full & (motion_state == MotionState.CONTINUOUS), ops)
-        self._run(self._start_ribbons, index, active.state[index] == RibbonState.ENDED, ops)
 
     def _restart_after_teleport(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
         self._store_segments(active, index, ops)
