@@ -12,8 +12,14 @@ MAX_SPARKS = 50_000_000
 MAX_PARTICLES = 10_000_000
 """The number of live particles in one fleet, apart from flame sparks. A thruster counts at throttle 2."""
 
+MAX_FRAGMENTS = 1_000_000
+"""The number of live fragments of shattered sprites in one fleet."""
+
+MAX_FRAGMENTS_PER_SPRITE = 256
+"""The `fragment_count` of `shatter`."""
+
 MAX_TEXTURE_SIDE = 2048
-"""The width and height of a particle's texture, in pixels."""
+"""The width and height of the texture of a particle, or of a sprite that flashes or shatters, in pixels."""
 
 MAX_ATLAS_SIDE = 4096
 """The side of the square that holds the particle textures in use in one layer of a fleet, in pixels."""

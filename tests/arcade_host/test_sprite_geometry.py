@@ -189,12 +189,12 @@ def test_attach_measures_generated_textures(create_sprite):
 
 
 @pytest.mark.parametrize("name", styles.BY_NAME)
-def test_preset_sparks_scale_with_sprite_except_classic_and_standard(name):
+def test_preset_sparks_scale_with_sprite_except_classic(name):
     def get_spark_sizes_and_velocities(scale):
         _sprite, flames, _ = create_attached_sprite(SHIP_TEXTURE, scale, style=name)
         simulate_seconds(flames, 0.5)
         return np.column_stack([flames.sparks.size, flames.sparks.velocity])
 
-    growth = 1 if name in ("classic", "standard") else 2.2 / 0.12
+    growth = 1 if name == "classic" else 2.2 / 0.12
     expected = get_spark_sizes_and_velocities(0.12) * growth
     assert get_spark_sizes_and_velocities(2.2) == approx(expected, rel=1e-4, abs=1e-3)

@@ -10,8 +10,9 @@ from thruster_gl.arcade.observers import get_max_step, to_vector
 from thruster_gl.arcade.sprite_geometry import get_image_axes, get_texture_bounds
 from thruster_gl.arcade.sprite_tracker import SpriteState, SpriteTracker
 from thruster_gl.core.datatypes import HasPosition, IntArray
+from thruster_gl.core.scalar_ops import pack_color
 from thruster_gl.core.table import MAX_SCALAR_ROWS
-from thruster_gl.simulation.targets import NO_TARGET, TargetReader, TargetTable, Transform
+from thruster_gl.simulation.targets import NO_TARGET, TargetImage, TargetReader, TargetTable, scale_vector
 
 
 class SpriteTargetReader(TargetReader):
@@ -22,7 +23,7 @@ class SpriteTargetReader(TargetReader):
         self._followed: dict[int, tuple[SpriteState, int]] = {}  # with its initial reuse count, by target row
 
     @override
-    def read_transform(self, source: HasPosition) -> Transform:
+    def read_transform(self, source: HasPosition) -> tuple[complex, complex, complex]:
         return (
             read_sprite_transform(source)
             if isinstance(source, BasicSprite)
@@ -39,6 +40,14 @@ class SpriteTargetReader(TargetReader):
     @override
     def get_hit_box(self, source: HasPosition) -> Sequence[Sequence[float]]:
         return source.hit_box.points if isinstance(source, BasicSprite) else ()
+
+    @override
+    def get_image(self, source: object) -> TargetImage:
+        if not isinstance(source, BasicSprite):
+            return super().get_image(source)
+        texture = source.texture
+        x_axis, y_axis = (scale_vector(axis, complex(*texture.size)) for axis in get_image_axes(texture))
+        return TargetImage(texture.image_data, x_axis, y_axis, pack_color(source.color[:3]))
 
     @override
     def start_tracking(self, row: int, source: HasPosition) -> int:
@@ -71,6 +80,7 @@ class SpriteTargetReader(TargetReader):
                     targets.end_target(row)
                     continue
                 targets.x_axis[row], targets.y_axis[row] = get_image_axes(sprite.texture)
+                targets.image_id[row] = id(sprite.texture)
                 list_opacity = self._tracker.table.scalar_view.list_opacity[state.row]
                 targets.opacity[row] = sprite.alpha / 255 * sprite.visible * list_opacity
             super().refresh_rows(targets, (row,))

@@ -14,7 +14,7 @@ from thruster_gl.arcade.handles import AttachedGroup, AttachedThruster, AttachOp
 from thruster_gl.arcade.sprite_sync import SpriteSynchronizer
 from thruster_gl.arcade.sprite_targets import SpriteTargetReader
 from thruster_gl.config.layout import NozzleLayout
-from thruster_gl.core.datatypes import Scalar
+from thruster_gl.core.datatypes import ColorLike, Scalar, Vec2Like
 from thruster_gl.core.validation import make_value_error, validate_bool, validate_number, validate_time_steps
 from thruster_gl.render.post.processor import validate_strengths
 from thruster_gl.render.renderer import validate_layer
@@ -180,6 +180,26 @@ class ThrusterList(Fleet):
                     {item.row: item.force for item in state.nozzles}
                 )
             allocator.commands[id(sprite)] = (state.allocation, command)
+
+    def flash(self, sprite: BasicSprite, color: ColorLike = "#ffffff", duration: Scalar = 0.12) -> None:
+        """Cover a sprite with its silhouette, which follows it and fades out. The sprite is not changed.
+
+        Args:
+            sprite: Any sprite. The flash replaces any other on it, and ends if it is killed.
+            color: RGB channels from 0 to 255, or "#rrggbb".
+            duration: The time to fade out, in seconds.
+        """
+        self._simulation.hulls.add_flash(sprite, color, duration)
+
+    def shatter(self, sprite: BasicSprite, fragment_count: int = 12, velocity: Vec2Like = (0, 0)) -> None:
+        """Break a sprite's image into fragments, which tumble, cool and fade out. The sprite is not changed.
+
+        Args:
+            sprite: Any sprite. Kill it afterward.
+            fragment_count: The number of fragments, from 1 to 256.
+            velocity: Added to the velocity of every fragment, in world units per second.
+        """
+        self._simulation.hulls.add_fragments(sprite, fragment_count, velocity)
 
     @override
     def update(self, dt: float, wall_dt: float | None = None) -> None:

@@ -18,6 +18,7 @@ from thruster_gl.simulation.effect_kind import LAYERS, EffectKind, Layer
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import ThrusterTable
+from thruster_gl.simulation.hull_pool import HullPool
 from thruster_gl.simulation.particle_emitter import ParticleEmitter, ParticleStyles
 from thruster_gl.simulation.particle_spawner import SpawningPool
 from thruster_gl.simulation.spark_pool import SparkPool
@@ -82,10 +83,12 @@ class Simulation:
         self.trails = TrailSystem(self.flames, environment)
         self.targets = TargetTable()
         self.bursts = BurstKind(self.particle_pools["front"], self.targets, environment, burst_rng)
+        self.hulls = HullPool(self.targets, environment, rng.spawn(1)[0])
         self.kinds: list[EffectKind] = [
             self.flames,
             self.sparks,
             self.trails,
+            self.hulls,
             self.bursts.shields,
             self.bursts,
             *self.particle_pools.values(),  # after every kind that calls `emit`

@@ -2,20 +2,29 @@
 
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from thruster_gl.core.datatypes import HasPosition, IntArray, VectorArray
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.table import Table, column, get_trimmed_length
-from thruster_gl.core.validation import validate_vec2
+from thruster_gl.core.validation import make_value_error, validate_vec2
 
 NO_TARGET = -1
 """Stands for None in a column of target rows."""
 
 type Transform = tuple[complex, complex, complex]
 """A position, a rotation as a unit vector, and the world units per local unit on each axis."""
+
+
+class TargetImage(NamedTuple):
+    """What a target looks like."""
+
+    data: Any  # a hashable object with a PIL `image`, which is held weakly
+    x_axis: complex  # the image's bottom edge, in local units
+    y_axis: complex  # its left edge
+    tint: int  # packed RGB
 
 
 class TargetReader:
@@ -32,6 +41,10 @@ class TargetReader:
     def get_hit_box(self, source: HasPosition) -> Sequence[Sequence[float]]:
         """Return the outline of `source` in local units, if it has one."""
         return ()
+
+    def get_image(self, source: object) -> TargetImage:
+        """Return the image of `source`, or raise `ValueError` if it has none."""
+        raise make_value_error("sprite", "an arcade.Sprite", source)
 
     def start_tracking(self, row: int, source: HasPosition) -> int:
         """Prepare to refresh `row`, which has just been assigned to `source`, and return its `host_row`."""
@@ -73,6 +86,7 @@ class TargetTable(Table):
     x_axis = column(np.complex128)  # where the texture's flips and rotations take the x axis of its image
     y_axis = column(np.complex128)
     opacity = column(np.float64)  # 0 to 1
+    image_id = column(np.int64)  # changes when the result of `get_image` does, apart from its tint
     host_row = column(np.intp)  # in the reader's own table, or NO_TARGET
     needs_exact_read = column(np.bool_)  # in the next update, so that an unmoved object compares as equal
     is_alive = column(np.bool_)  # a dead row keeps its last transform, and is never read again
