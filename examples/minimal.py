@@ -1,4 +1,4 @@
-"""A flame and a screen shake in an Arcade game. Press any key to shake the screen.
+"""A flame and a screen shake in an Arcade game. Any key hits the ship and shakes the screen.
 
 python examples/minimal.py
 """
@@ -20,6 +20,7 @@ class Game(arcade.Window):
         self.engine = self.flames.attach(ship, heat=60)
 
     def on_key_press(self, key, modifiers):
+        self.flames.burst(self.ships[0], radius=25, offset=(20, 0))
         self.world_camera.shake(*shakes.hull_hit(0.3))
 
     def on_update(self, dt):
@@ -32,6 +33,7 @@ class Game(arcade.Window):
             self.flames.draw(layer="back")
             self.ships.draw()
             self.flames.draw(layer="front")
+            self.flames.draw_post_effects()
 
 
 Game().run()

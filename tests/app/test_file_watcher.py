@@ -6,17 +6,17 @@ import pytest
 
 from tests.helpers.stepping import DT
 from thruster_gl import FlameStyle
-from thruster_gl.app.file_watcher import StyleWatcher
+from thruster_gl.app.file_watcher import WatchedAsset
 
 
 class WatcherDriver:
-    """A style file, and a `StyleWatcher` of it whose clock advances only in `poll_for`."""
+    """A style file, and a `WatchedAsset` of it whose clock advances only in `poll_for`."""
 
     def __init__(self, path):
         self.path = path
         self.time = 0.0
         path.write_text("reach = 1\n")
-        self.watcher = StyleWatcher(path, FlameStyle, lambda: self.time)
+        self.watcher = WatchedAsset(path, FlameStyle.load, lambda: self.time)
 
     def set_content(self, text):
         """Write `text` to the file, or delete the file if `text` is None."""
@@ -32,7 +32,7 @@ class WatcherDriver:
             self.time += DT
             previous_error = self.watcher.error
             if self.watcher.poll():
-                events.append(self.watcher.style.reach)
+                events.append(self.watcher.value.reach)
             if self.watcher.error not in (None, previous_error):
                 events.append(self.watcher.error)
         return events
@@ -64,14 +64,15 @@ def test_watcher_ignores_transient_content(driver, transient_content, start_time
 
 
 @pytest.mark.parametrize(
-    ("invalid_content", "expected_message"), [("raech = 2", "did you mean 'reach'"), (None, "No such file")]
+    ("invalid_content", "expected_message"),
+    [("raech = 2", "did you mean 'reach'"), (None, "missing or unreadable")],
 )
 def test_watcher_keeps_last_valid_style(driver, invalid_content, expected_message):
     driver.set_content(invalid_content)
     (error,) = driver.poll_for(0.6)
     assert expected_message in error
     assert "jet.toml" in error
-    assert driver.watcher.style.reach == 1
+    assert driver.watcher.value.reach == 1
     driver.set_content("reach = 1\n")
     assert driver.poll_for(0.6) == []
     assert driver.watcher.error is None

@@ -2,23 +2,30 @@
 
 import os
 import random
+import shutil
 import tomllib
 from codecs import BOM_UTF8
+from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from tests.helpers.studio_files import ENCODERS, WatchedFile
 from tests.helpers.subprocesses import DATA_DIRECTORY, posix_only
-from thruster_gl import BurstStyle, FlameStyle, TrailStyle, bursts, styles, trails
+from thruster_gl import BurstStyle, FlameStyle, ParticleStyle, TrailStyle, bursts, particles, styles, trails
+from thruster_gl.app.studio.assets import DEFAULT_SHIP_IMAGE, resolve_image_path
 from thruster_gl.app.studio.document import Document, UndoStack
 from thruster_gl.app.studio.style_draft import DEFAULT_DRAFT, StyleDraft
 from thruster_gl.config.base import STYLE_CLASSES
 from thruster_gl.config.validators import (
     BoolValidator,
+    ChoiceValidator,
+    CurveValidator,
     GradientValidator,
     IntegerValidator,
     OptionalColorValidator,
     PairValidator,
+    TextureValidator,
 )
 
 GREEN_FLAME = """\
@@ -55,6 +62,14 @@ def generate_value(validator, rng):
             return rng.randint(validator.minimum, validator.maximum)
         case PairValidator():
             return sorted(generate_value(validator.element, rng) for _ in range(2))
+        case CurveValidator():
+            return [
+                generate_value(validator.element, rng) for _ in range(rng.randint(1, validator.max_count))
+            ]
+        case ChoiceValidator():
+            return rng.choice(validator.choices)
+        case TextureValidator():
+            return rng.choice([None, resolve_image_path(DEFAULT_SHIP_IMAGE)])
         case BoolValidator():
             return rng.random() < 0.5
         case OptionalColorValidator():
@@ -134,7 +149,8 @@ def test_save_round_trips_random_edits(file, style_class, encode):
         lines = content.removeprefix(BOM_UTF8).splitlines()
         written_keys = {line.split()[0].decode() for line in lines if line[:1].isalpha()}
         changed_keys = {name for name in specs if getattr(draft.style, name) != getattr(draft.preset, name)}
-        assert written_keys == {"base"} | changed_keys
+        assert written_keys - {"kind", "spark_ship_radius"} == {"base"} | changed_keys - {"spark_ship_radius"}
+        assert ("kind" in written_keys) == (style_class.kind not in ("flame", "trail", "burst"))
         assert content.count(b"# half") == 1
         assert content.count(b"# Zo") == 1
 
@@ -143,9 +159,38 @@ def test_save_round_trips_random_edits(file, style_class, encode):
     "sample", sorted(DATA_DIRECTORY.glob("style_files/*.toml")), ids=lambda path: path.stem
 )
 def test_save_preserves_meaning_of_stored_formats(file, sample):
+    shutil.copytree(sample.parent / "textures", file.path.parent / "textures")
     style_class = type(file.open_document(sample.read_bytes()).draft.style)
     file.save_document()
     assert style_class.load(file.path) == style_class.load(sample)
+
+
+def test_save_writes_key_whose_default_another_key_changes(file):
+    file.open_document('base = "standard"\n')
+    file.edit_fields(spark_size=(1, 2))
+    file.save_document()
+    assert FlameStyle.load(file.path) == replace(styles.STANDARD, spark_size=(1, 2))
+
+
+def test_preset_name_of_two_kinds_is_trail_unless_kind_is_stated(file):
+    assert file.open_document('base = "smoke"').draft.style == trails.SMOKE
+    assert file.document.candidate_drafts == []
+    file.document.undo_stack.push(StyleDraft("smoke", particles.SMOKE))
+    file.save_document()
+    assert file.open_document().draft.style == particles.SMOKE
+
+
+def test_texture_path_stays_relative_after_image_changes_and_save_as(file, tmp_path):
+    Image.new("RGBA", (2, 2), "red").save(tmp_path / "star.png")
+    text = 'kind = "particles"\ntexture = "star.png"\n'
+    document = file.open_document(text)
+    Image.new("RGBA", (3, 3), "blue").save(tmp_path / "star.png")
+    assert file.save_document().decode() == text
+
+    (tmp_path / "effects").mkdir()
+    document.save(path := tmp_path / "effects/copy.toml")
+    assert path.read_text() == text.replace("star", "../star")
+    assert ParticleStyle.load(path).texture == tmp_path / "star.png"
 
 
 def test_first_save_creates_file_with_base(file):

@@ -123,6 +123,7 @@ def apply_random_edit(document, rng):
         lambda: commands.edit_selected("offset", offset),
         lambda: commands.edit_selected("name", rng.choice(sorted(unused_names))),
         lambda: commands.edit_selected("size", rng.choice([1, 0.25])),
+        lambda: commands.edit_selected("particles", rng.choice(["none", "fire"])),
         lambda: commands.edit_selected("heat", rng.choice([0, 62.5])),
         lambda: commands.edit_selected("color", rng.choice([None, (255, 0, 16)])),
         lambda: commands.edit_selected("trail", rng.choice(["none", "smoke"])),

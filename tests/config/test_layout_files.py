@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.helpers.subprocesses import DATA_DIRECTORY
-from thruster_gl import FlameStyle, NozzleLayout, TrailStyle, limits, styles, trails
+from thruster_gl import FlameStyle, NozzleLayout, TrailStyle, limits, particles, styles, trails
 from thruster_gl.config.layout import Nozzle
 
 TWO_NOZZLES = """\
@@ -54,7 +54,7 @@ def test_format_version_1_loads():
 def test_format_version_2_loads():
     main, channels = NozzleLayout.load(DATA_DIRECTORY / "layout_files/every_key_v2.toml").nozzles
     version_1_main = NozzleLayout.load(DATA_DIRECTORY / "layout_files/every_key_v1.toml").nozzles[0]
-    assert main == replace(version_1_main, heat=62.5, color=(255, 64, 32))
+    assert main == replace(version_1_main, particles=particles.SMOKE, heat=62.5, color=(255, 64, 32))
     assert channels == make_nozzle("channels", color=(0, 128, 255))
 
 
@@ -108,6 +108,7 @@ def test_style_path_is_relative_to_layout(load_layout, tmp_path, reference):
         ('angle = "90"', "angle must be a number"),
         ("size = -1", "size must be a number from 0"),
         ("size = true", "size must be a number from 0"),
+        ('particles = "glow"', "particles must be .*fire"),
         ("heat = 101", "heat must be a number from 0 to 100"),
         ('color = "red"', "color must be a color"),
         ('style = "rokcet"', "style must be .* did you mean 'rocket'"),

@@ -4,6 +4,7 @@ import json
 import shutil
 import signal
 import sys
+import tomllib
 from codecs import BOM_UTF8
 from importlib.util import find_spec
 
@@ -225,6 +226,7 @@ def test_style_editor_saves_what_a_game_draws(open_studio, tmp_path, arcade_rend
     path.write_bytes(BOM_UTF8 + STATIC_FLAME.replace("\n", "\r\n").encode())
     studio = open_studio(path)
 
+    studio.click("heat")  # The middle of the slider, where the third color applies.
     studio.search_fields("reach")
     studio.drag(studio.get_point("reach/slider", 0.2), studio.get_point("reach/slider", 0.5))
     studio.search_fields("outer_colors")
@@ -243,7 +245,7 @@ def test_style_editor_saves_what_a_game_draws(open_studio, tmp_path, arcade_rend
 
     ship = arcade.Sprite(":resources:images/space_shooter/playerShip1_orange.png", angle=90)
     flames = ThrusterList()
-    engine = flames.attach(ship, style=style, heat=60)
+    engine = flames.attach(ship, style=style, heat=50)
     flames.update(1 / 60)
     game_image = crop_to_lit_pixels(arcade_renderer.render_image(flames, engine.position, size=(1000, 300)))
 
@@ -264,6 +266,7 @@ def test_style_editor_follows_external_edits_and_confirms_quit(open_studio, tmp_
     path = tmp_path / "flame.toml"
     path.write_text(STATIC_FLAME)
     studio = open_studio(path)
+    studio.click("heat")
     studio.search_fields("reach")
     studio.click("reach/input")  # an active text input must not restore its old value
 
@@ -302,6 +305,30 @@ def test_preset_plays_and_saves_under_typed_name(open_studio, tmp_path):
     path = tmp_path / "typed.toml"
     studio.wait_until(path.exists)
     assert path.read_text() == 'base = "impact"\n'
+
+
+@pytest.mark.slow
+def test_particle_editor_saves_curve_choice_and_texture(open_studio, tmp_path):
+    Image.new("RGB", (4, 4), "lime").save(tmp_path / "green.png")
+    (path := tmp_path / "dust.toml").write_text('kind = "particles"\n')
+    studio = open_studio(path)
+    studio.search_fields("size_curve")
+    studio.click("size_curve/append")
+    studio.click("size_curve/1/input")
+    studio.submit_text("3")
+    studio.search_fields("image")
+    studio.select_option("shape/choice", "shape/puff")
+    studio.select_option("texture/texture", "texture/Image...")
+    studio.wait_until(lambda: studio.has_widget("confirm"))
+    studio.submit_text("green.png")
+    studio.wait_until(lambda: count_green_pixels(studio) > 500)
+    studio.press_keys("ctrl+s")
+    expected = {"kind": "particles", "texture": "green.png", "shape": "puff", "size_curve": [1, 3]}
+    assert tomllib.loads(path.read_text()).items() >= expected.items()
+
+    (tmp_path / "green.png").unlink()
+    studio.click("pixelated/checkbox")
+    assert studio.has_text("cannot load the texture")
 
 
 @requires_imgui

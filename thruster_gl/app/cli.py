@@ -15,7 +15,7 @@ from thruster_gl.app.animation import write_animation, write_still
 from thruster_gl.app.demo import launch_demo
 from thruster_gl.app.effect_previews import PREVIEW_CLASSES, create_preview
 from thruster_gl.app.export import ANIMATION_SUFFIXES, PNG_SUFFIX, validate_output_path
-from thruster_gl.app.file_watcher import StyleWatcher
+from thruster_gl.app.file_watcher import WatchedAsset
 from thruster_gl.app.preview import MAX_SPEED, PreviewSpec
 from thruster_gl.app.sprite_sheet import get_metadata_path, write_sprite_sheet
 from thruster_gl.app.studio import launch_studio
@@ -47,12 +47,11 @@ def _run_demo(args: argparse.Namespace) -> None:
     style_arguments = _get_style_arguments(args)
     if (argument := style_arguments.pop(FlameStyle, None)) is not None:
         style_arguments[_detect_style_class(argument, excluded_classes=style_arguments)] = argument
-    sources = [
-        StyleWatcher(Path(argument), style_class)
-        if _is_style_path(style_class, argument)
-        else _load_style(style_class, argument)
-        for style_class, argument in style_arguments.items()
-    ]
+    sources: list[Style | WatchedAsset[Style]] = []
+    for style_class, argument in style_arguments.items():
+        style = _load_style(style_class, argument)  # A file must be valid at first.
+        is_path = _is_style_path(style_class, argument)
+        sources.append(WatchedAsset(Path(argument), style_class.load) if is_path else style)
     launch_demo(sources, args.record)
 
 

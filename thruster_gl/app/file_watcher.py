@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from thruster_gl.config.base import Style
 from thruster_gl.limits import MAX_STYLE_FILE_BYTES
 
 POLL_INTERVAL = 0.25
@@ -64,33 +63,44 @@ class FileWatcher:
         return True
 
 
-class StyleWatcher[StyleT: Style](FileWatcher):
-    """Reloads a style whenever its file changes.
+class WatchedAsset[ValueT](FileWatcher):
+    """The last valid content of a file, reloaded when the file changes.
 
-    If the file is invalid at first, the constructor raises the error of `Style.load`.
+    Args:
+        path: The file. It may be missing or invalid.
+        load: Reads the file, or raises `OSError` or `ValueError`.
+        clock: Returns the current time in seconds.
+        read_content: As for `FileWatcher`.
 
     Attributes:
-        style: The last valid style in the file.
-        error: A one-line message that names the file while it is invalid, and None otherwise.
+        value: The last result of `load`, or None if it has never succeeded.
+        error: The reason why the last `load` failed, or None.
     """
 
     def __init__(
-        self, path: Path, style_class: type[StyleT], clock: Callable[[], float] = time.monotonic
+        self,
+        path: Path,
+        load: Callable[[Path], ValueT],
+        clock: Callable[[], float] = time.monotonic,
+        read_content: Callable[[Path], bytes | None] = read_file_content,
     ) -> None:
-        super().__init__(path, clock)
-        self.style = style_class.load(path)
-        self.error: str | None = None
+        super().__init__(path, clock, read_content)
+        self.value: ValueT | None = None
+        self._load = load
+        self._reload_value()
 
     def poll(self) -> bool:
-        """Reload the style if the file changed, and return whether `style` changed."""
-        if not super().poll():
-            return False
-        previous_style = self.style
-        self.error = None
-        try:
-            self.style = type(previous_style).load(self.path)
-        except OSError as error:
-            self.error = f"{self.path}: {error.strerror}"
-        except ValueError as error:
-            self.error = str(error)
-        return self.style != previous_style
+        """Reload the file if it has changed, and return whether `value` changed. Call this every frame."""
+        previous_value = self.value
+        if super().poll():
+            self._reload_value()
+        return self.value is not previous_value and self.value != previous_value
+
+    def _reload_value(self) -> None:
+        self.error: str | None = f"{self.path} is missing or unreadable"
+        if self.content is not None:
+            try:
+                self.value = self._load(self.path)
+                self.error = None
+            except (OSError, ValueError) as error:
+                self.error = str(error)

@@ -25,7 +25,8 @@ MAX_STOPS = 6
 STYLE_CLASSES: list[type[Style]] = []
 """The classes that `register_presets` has registered, in the order in which an ambiguous name resolves."""
 
-_LEADING_KINDS = ("flame", "trail", "burst")  # First in `STYLE_CLASSES`, whatever the import order is.
+LEADING_KINDS = ("flame", "trail", "burst")
+"""The kinds that come first in `STYLE_CLASSES`. Files of any other kind state it with the key `kind`."""
 
 
 class FieldSpec(NamedTuple):
@@ -193,7 +194,7 @@ def detect_style_class(
 def register_presets[StyleT: Style](style_class: type[StyleT], **presets: StyleT) -> Mapping[str, StyleT]:
     """Add `style_class` to `STYLE_CLASSES`, set and return its presets, and document its fields."""
     STYLE_CLASSES.append(style_class)
-    STYLE_CLASSES.sort(key=lambda other: [*_LEADING_KINDS, other.kind].index(other.kind))
+    STYLE_CLASSES.sort(key=lambda other: [*LEADING_KINDS, other.kind].index(other.kind))
     style_class.presets = MappingProxyType(presets)
     specs = style_class.get_field_specs()
     lines = [f"        {name}: {spec.description} ({spec.validator})." for name, spec in specs.items()]

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self, cast
 
 from thruster_gl.config.base import Style
 from thruster_gl.config.flame import FlameStyle
+from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.toml_file import read_toml
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.config.validators import NumberValidator, OptionalColorValidator, PairValidator, Validator
@@ -26,7 +27,11 @@ type StyleLoader = Callable[[type[Style], Path], Style]
 NO_STYLE = "none"
 FACINGS: Mapping[str, Facing] = {"up": "up", "right": "right", "down": "down", "left": "left"}
 LAYOUT_KEYS = ("image", "facing", "nozzles")
-NOZZLE_STYLE_CLASSES: Mapping[str, type[Style]] = {"style": FlameStyle, "trail": TrailStyle}
+NOZZLE_STYLE_CLASSES: Mapping[str, type[Style]] = {
+    "style": FlameStyle,
+    "trail": TrailStyle,
+    "particles": ParticleStyle,
+}
 """The class of each nozzle key that holds a `StyleReference`."""
 
 _NOZZLE_VALIDATORS: Mapping[str, Validator] = {
@@ -50,6 +55,7 @@ class Nozzle:
     size: float
     style: FlameStyle | None
     trail: TrailStyle | None
+    particles: ParticleStyle | None = None
     heat: float = 0.0
     color: RGB | None = None
 
@@ -68,6 +74,7 @@ class NozzleTable:
     size: float = 1.0
     style: StyleReference = "standard"
     trail: StyleReference = NO_STYLE
+    particles: StyleReference = NO_STYLE
     heat: float = 0.0
     color: RGB | None = None
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pyglet
 
 from thruster_gl.app.export import ANIMATION_SUFFIXES, validate_output_path
-from thruster_gl.app.file_watcher import StyleWatcher
+from thruster_gl.app.file_watcher import WatchedAsset
 from thruster_gl.config.base import Style
 from thruster_gl.render.opengl import CONTEXT_ERROR_HINT
 
@@ -18,7 +18,7 @@ _WINDOW_SIZE = (1280, 720)
 _RECORDING_SIZE = (960, 540)
 
 
-def launch_demo(sources: Sequence[Style | StyleWatcher[Style]], recording_path: Path | None = None) -> None:
+def launch_demo(sources: Sequence[Style | WatchedAsset[Style]], recording_path: Path | None = None) -> None:
     """Run the demo until its window closes, or record the tour.
 
     Args:

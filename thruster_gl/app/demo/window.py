@@ -12,7 +12,7 @@ from thruster_gl.app.demo.gallery import GalleryScene
 from thruster_gl.app.demo.hud import ErrorBanner, Gauge, Panel
 from thruster_gl.app.demo.scene import Scene, StyleOverrides
 from thruster_gl.app.demo.swarm import SwarmScene
-from thruster_gl.app.file_watcher import StyleWatcher
+from thruster_gl.app.file_watcher import WatchedAsset
 from thruster_gl.config.base import Style
 
 BACKGROUND_COLOR = (4, 6, 14, 255)
@@ -32,13 +32,13 @@ class DemoWindow(arcade.Window):
     """
 
     def __init__(
-        self, sources: Sequence[Style | StyleWatcher[Style]], size: tuple[int, int], visible: bool = True
+        self, sources: Sequence[Style | WatchedAsset[Style]], size: tuple[int, int], visible: bool = True
     ) -> None:
         # The shaders antialias their own edges, and MSAA is slow on a software rasterizer.
         super().__init__(*size, "thruster_gl", resizable=True, antialiasing=False, visible=visible)
         self.background_color = BACKGROUND_COLOR
         self._presets = [source for source in sources if isinstance(source, Style)]
-        self._watchers = [source for source in sources if isinstance(source, StyleWatcher)]
+        self._watchers = [source for source in sources if isinstance(source, WatchedAsset)]
         self._error_banner = ErrorBanner()
         self._held_keys: set[int] = set()
         self._start_scene(_SCENE_CLASSES[0])
@@ -90,5 +90,5 @@ class DemoWindow(arcade.Window):
         self._apply_styles()
 
     def _apply_styles(self) -> None:
-        styles: list[Any] = [*self._presets, *(watcher.style for watcher in self._watchers)]
+        styles: list[Any] = [*self._presets, *(watcher.value for watcher in self._watchers if watcher.value)]
         self.scene.apply_styles(StyleOverrides(**{style.kind: style for style in styles}))

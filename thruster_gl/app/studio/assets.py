@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from thruster_gl.app.file_watcher import FileWatcher, read_file_content
+from thruster_gl.app.file_watcher import WatchedAsset
 from thruster_gl.config.base import Style
 from thruster_gl.limits import MAX_OFFSCREEN_SIDE
 
@@ -18,46 +18,6 @@ RESOURCE_PREFIX = ":resources:"
 DEFAULT_SHIP_IMAGE = f"{RESOURCE_PREFIX}images/space_shooter/playerShip1_orange.png"
 
 _RESOURCE_DIRECTORY = Path(str(distribution("arcade").locate_file("arcade/resources/assets")))
-
-
-class WatchedAsset[ValueT]:
-    """The last valid content of a file, reloaded when the file changes.
-
-    Args:
-        path: The file. It may be missing or invalid.
-        load: Reads the file, or raises `OSError` or `ValueError`.
-        clock: Returns the current time in seconds.
-
-    Attributes:
-        value: The last result of `load`, or None if it has never succeeded.
-        error: The reason why the last `load` failed, or None.
-    """
-
-    def __init__(self, path: Path, load: Callable[[Path], ValueT], clock: Clock = time.monotonic) -> None:
-        self.path = path
-        self.value: ValueT | None = None
-        self.error: str | None = None
-        self._load = load
-        self._watcher = FileWatcher(
-            path, clock, _read_file_signature if is_image_path(path) else read_file_content
-        )
-        self._reload_value()
-
-    def poll_file(self) -> None:
-        """Reload the file if it has changed. Call this every frame."""
-        if self._watcher.poll():
-            self._reload_value()
-
-    def _reload_value(self) -> None:
-        if self._watcher.content is None:
-            self.error = f"{self.path} is missing or unreadable"
-            return
-        try:
-            self.value = self._load(self.path)
-        except (OSError, ValueError) as error:
-            self.error = str(error)
-        else:
-            self.error = None
 
 
 class StyleFileCache:
@@ -85,7 +45,7 @@ class StyleFileCache:
             self._assets[key] = self._previous_assets.get(key) or WatchedAsset(
                 path, style_class.load, self._clock
             )
-            self._assets[key].poll_file()
+            self._assets[key].poll()
         return self._assets[key].value or style_class()
 
 
@@ -115,6 +75,11 @@ def load_image(path: Path) -> Image.Image:
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise ValueError(f"cannot load the image {path}: {error}") from None
     return rgba_image
+
+
+def watch_image(path: Path, clock: Clock = time.monotonic) -> WatchedAsset[Image.Image]:
+    """Return an image that is reloaded when the size or the modification time of its file changes."""
+    return WatchedAsset(path, load_image, clock, _read_file_signature)
 
 
 def find_sibling_image(layout_path: Path) -> Path | None:

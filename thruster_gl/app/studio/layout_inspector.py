@@ -30,8 +30,7 @@ class LayoutInspector:
         self._commands = commands
         self._scene = scene
         self._style_pickers = {
-            key: StylePicker(session, style_class, allows_none=True)
-            for key, style_class in NOZZLE_STYLE_CLASSES.items()
+            key: StylePicker(session, style_class) for key, style_class in NOZZLE_STYLE_CLASSES.items()
         }
         self._validation_error = ""
         self._previous_selected_id: int | None = None

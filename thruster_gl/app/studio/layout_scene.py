@@ -14,10 +14,9 @@ from thruster_gl.app.studio.assets import (
     DEFAULT_SHIP_IMAGE,
     Clock,
     StyleFileCache,
-    WatchedAsset,
     find_sibling_image,
-    load_image,
     resolve_image_path,
+    watch_image,
 )
 from thruster_gl.app.studio.layout_draft import LayoutDraft
 from thruster_gl.app.studio.preview_camera import clamp_zoom, create_aligned_camera
@@ -66,7 +65,7 @@ class LayoutScene:
         self._layout = NozzleLayout()
         self._velocity = 0j
         self._style_files = StyleFileCache(clock)
-        self._image_asset = WatchedAsset(resolve_image_path(DEFAULT_SHIP_IMAGE), load_image, clock)
+        self._image_asset = watch_image(resolve_image_path(DEFAULT_SHIP_IMAGE), clock)
         assert self._image_asset.value
         self._create_sprite(self._image_asset.value)
 
@@ -95,8 +94,8 @@ class LayoutScene:
         """Show `draft`, and reload the files that it names if they have changed. Call this every frame."""
         image = draft.image or (layout_path and find_sibling_image(layout_path)) or DEFAULT_SHIP_IMAGE
         if (image_path := resolve_image_path(image)) != self._image_asset.path:
-            self._image_asset = WatchedAsset(image_path, load_image, self._clock)
-        self._image_asset.poll_file()
+            self._image_asset = watch_image(image_path, self._clock)
+        self._image_asset.poll()
         if self._image_asset.value and self._image_asset.value is not self.sprite.texture.image:
             self._create_sprite(self._image_asset.value)
 

@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple, Self
 
 from thruster_gl.config.base import Style
-from thruster_gl.config.validators import IntegerValidator, NumberValidator, PairValidator
+from thruster_gl.config.validators import CurveValidator, IntegerValidator, NumberValidator, PairValidator
 
 _MAX_LINEAR_RATIO = 4  # A slider is linear if its limit is at most this multiple of the typical value.
 _LINEAR_FRACTION = 0.4  # Otherwise it is linear up to this fraction of the typical value.
@@ -28,12 +28,12 @@ class SliderScale(NamedTuple):
 
     @classmethod
     def for_field(cls, style_class: type[Style], name: str) -> Self:
-        """Create the scale for a number or pair field, from its limits and its values in the presets."""
+        """Create the scale for a field of one or more numbers, from its limits and the presets."""
         validator = style_class.get_field_specs()[name].validator
         preset_values = [getattr(preset, name) for preset in style_class.presets.values()]
-        if isinstance(validator, PairValidator):
+        if isinstance(validator, PairValidator | CurveValidator):
             validator = validator.element
-            preset_values = [element for pair in preset_values for element in pair]
+            preset_values = [element for value in preset_values for element in value]
         assert isinstance(validator, NumberValidator)
         limit = max(validator.maximum, -validator.minimum)
         typical_value = max(map(abs, preset_values)) or limit / 2

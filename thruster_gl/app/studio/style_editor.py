@@ -1,5 +1,6 @@
 """The editor for style files: the preview, the controls under it, and the inspector."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -38,11 +39,12 @@ class StyleEditor:
         self._base = self._document.draft.base
         self._ship_image = load_image(resolve_image_path(DEFAULT_SHIP_IMAGE))
         self._style_files = StyleFileCache()
+        self._scene_errors: list[str] = []
         # The flame and the trail that are shown with the edited style, if that comes from a thruster.
         flame_name = "rocket" if self._scene.spec.previews[0].needs_flame else NO_STYLE
         self._companions: dict[type[Style], StyleReference] = {FlameStyle: flame_name, TrailStyle: NO_STYLE}
         self._companions.pop(type(style), None)
-        self._pickers = {other: StylePicker(session, other, allows_none=True) for other in self._companions}
+        self._pickers = {other: StylePicker(session, other) for other in self._companions}
 
     @property
     def is_animating(self) -> bool:
@@ -52,7 +54,7 @@ class StyleEditor:
     @property
     def errors(self) -> list[str]:
         """The reasons why the preview is incomplete."""
-        return self._style_files.errors
+        return self._style_files.errors + self._scene_errors
 
     def update(self, dt: float) -> None:
         """Handle the keyboard, and advance the preview by `dt` seconds."""
@@ -69,7 +71,14 @@ class StyleEditor:
             for style_class, reference in self._companions.items()
             if scene.spec.has_thruster
         )
-        scene.update([draft.style, *filter(None, companions)], dt)
+        style = draft.style
+        with suppress(ValueError):  # A texture's file is missing or is being written.
+            style = replace(style)  # Reads a texture again if its file has changed.
+        try:
+            scene.update([style, *filter(None, companions)], dt)
+            self._scene_errors = []
+        except ValueError as error:  # The style is valid, but exceeds a limit of the fleet.
+            self._scene_errors = [str(error)]
 
     def create_preview_spec(self) -> PreviewSpec:
         """Return a copy of the preview for export: in straight flight, with the engine on."""
@@ -94,15 +103,12 @@ class StyleEditor:
             self._show_one_shot_controls()
         if scene.spec.has_thruster:
             self._show_engine_controls()
-            imgui.table_next_row()
+            self._show_copy_button()
             self._show_flight_controls()
         self._show_playback_controls()
         imgui.table_next_row()
         self._viewport.show_view_controls(scene)
-        begin_labeled_cell("Pixel size")
-        size = scene.spec.pixel_size or 0
-        size = edit_slider("pixel_size", size, 0, 8, "%.0f" if size else "off")
-        scene.spec.pixel_size = round(size) or None
+        scene.spec.pixel_size = widgets.edit_pixel_size(scene.spec.pixel_size)
 
     def show_panel(self) -> None:
         """Show the property panel."""
@@ -119,6 +125,16 @@ class StyleEditor:
         for style_class, picker in self._pickers.items():
             begin_labeled_cell(style_class.kind.capitalize())
             picker.show(self._companions[style_class], partial(self._select_companion, style_class))
+
+    def _show_copy_button(self) -> None:
+        """Show a button that copies the call which gives a game's ship the previewed style and heat."""
+        spec = self._scene.spec
+        class_name = type(self._document.draft.style).__name__
+        argument = f'{spec.previews[0].thruster_attribute}={class_name}.load("{self._document.name}")'
+        code = f"flames.attach(ship, {argument}, heat={spec.heat:g})"
+        imgui.table_next_column()
+        if widgets.show_button(f"{icons.ICON_FA_CLIPBOARD}  Copy code", code):
+            imgui.set_clipboard_text(f"from thruster_gl import {class_name}\n\n{code}\n")
 
     def _select_companion(self, style_class: type[Style], reference: StyleReference) -> None:
         """Show another flame or trail. A trail is visible only if the ship moves."""

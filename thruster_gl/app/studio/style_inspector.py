@@ -1,6 +1,8 @@
 """The property panel of a style, generated from its field specifications."""
 
 from collections import defaultdict
+from functools import partial
+from pathlib import Path
 from typing import assert_never
 
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -13,16 +15,22 @@ from thruster_gl.app.studio.session import Session
 from thruster_gl.app.studio.slider_scale import SliderScale
 from thruster_gl.app.studio.style_draft import StyleDraft
 from thruster_gl.app.studio.theme import em_to_pixels
+from thruster_gl.config.layout import NO_STYLE
 from thruster_gl.config.validators import (
     BoolValidator,
+    ChoiceValidator,
+    CurveValidator,
     GradientValidator,
     NumberValidator,
     OptionalColorValidator,
     PairValidator,
+    TextureValidator,
 )
 
 _LABEL_WIDTH_EM = 9.0
 _HELP_HEIGHT_EM = 5.6
+_INDENT_EM = 1.2
+_SELECT_IMAGE = "Image..."
 
 
 class StyleInspector:
@@ -156,17 +164,33 @@ class StyleInspector:
             case GradientValidator():
                 colors = widgets.edit_color_list(value, validator.min_count, validator.max_count)
                 return widgets.edit_gradient_hsv(colors, self._gradient_adjusters[name], width)
+            case CurveValidator():
+                return _edit_curve(
+                    value, validator.max_count, SliderScale.for_field(type(style), name), width
+                )
+            case ChoiceValidator():
+                _begin_inline_widget(width)
+                return widgets.edit_choice("choice", value, validator.choices)
+            case TextureValidator():
+                _begin_inline_widget(width)
+                return self._edit_texture(name, value)
             case _:
                 assert_never(validator)
+
+    def _edit_texture(self, name: str, texture: str | Path | None) -> object:
+        """Show the file's name. The image that the user selects is applied in a later frame."""
+        current = Path(texture or NO_STYLE).name
+        choice = widgets.edit_choice("texture", current, [NO_STYLE, _SELECT_IMAGE])
+        if choice == _SELECT_IMAGE:
+            self._session.request_image("Select a texture", partial(self._set_field, name))
+        return None if choice == NO_STYLE else texture
 
     def _set_field(self, name: str, value: object) -> None:
         """Apply an uncommitted edit. An invalid value also reverts the valid prefixes typed before it."""
         try:
             draft = self._document.draft.replace_fields({name: value})
         except ValueError as error:
-            draft = self._document.draft.replace_fields(
-                {name: getattr(self._document.undo_stack.committed.style, name)}
-            )
+            draft = self._document.undo_stack.committed
             self._validation_error = str(error)
         self._document.undo_stack.current = draft
 
@@ -187,6 +211,29 @@ class StyleInspector:
         imgui.pop_text_wrap_pos()
 
 
+def _begin_inline_widget(row_width: float) -> None:
+    """Put the next widget in the right half of the label's line."""
+    imgui.same_line(row_width / 2)
+    imgui.set_next_item_width(row_width / 2)
+
+
+def _edit_curve(
+    curve: tuple[float, ...], max_count: int, scale: SliderScale, width: float
+) -> tuple[float | str, ...]:
+    """Show buttons that add and remove the last point, and a slider for each point."""
+    imgui.same_line(0, em_to_pixels(1))
+    curve = widgets.edit_list_length(curve, 1, max_count, curve[-1])
+    imgui.new_line()
+    points = []
+    imgui.indent(em_to_pixels(_INDENT_EM))
+    for index, point in enumerate(curve):
+        label = widgets.Label(f"At {index / max(len(curve) - 1, 1):.0%}")
+        with imgui_ctx.push_id(str(index)):
+            points.append(widgets.edit_number(point, scale, width - em_to_pixels(_INDENT_EM), label)[0])
+    imgui.unindent(em_to_pixels(_INDENT_EM))
+    return tuple(points)
+
+
 def _edit_pair(
     pair: tuple[float, float],
     committed_pair: tuple[float, float],
@@ -196,7 +243,7 @@ def _edit_pair(
 ) -> tuple[float | str, ...]:
     """Show a slider for each element. In an ascending pair, dragging one past the other moves both."""
     elements: list[float | str] = list(pair)
-    indent = em_to_pixels(1.2)
+    indent = em_to_pixels(_INDENT_EM)
     imgui.indent(indent)
     for index, clamp_other in enumerate((max, min)):
         label = widgets.Label(validator.labels[index].capitalize())

@@ -15,10 +15,9 @@ from thruster_gl.config.layout import NO_STYLE, StyleReference
 class StylePicker:
     """Lists the presets, the valid style files next to the open document, and a file dialog."""
 
-    def __init__(self, session: Session, style_class: type[Style], allows_none: bool) -> None:
+    def __init__(self, session: Session, style_class: type[Style]) -> None:
         self._session = session
         self._style_class = style_class
-        self._names = [NO_STYLE, *style_class.presets] if allows_none else list(style_class.presets)
         self._paths: list[Path] = []
 
     def show(self, current: StyleReference, on_select: Callable[[StyleReference], object]) -> None:
@@ -28,7 +27,7 @@ class StylePicker:
             return
         if imgui.is_window_appearing():
             self._paths = self._find_style_files()
-        references: list[StyleReference] = [*self._names, *self._paths]
+        references: list[StyleReference] = [NO_STYLE, *self._style_class.presets, *self._paths]
         for reference in references:
             if imgui.selectable(Path(reference).name, reference == current)[0]:
                 on_select(reference)

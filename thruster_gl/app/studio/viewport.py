@@ -8,8 +8,9 @@ from imgui_bundle import imgui
 from PIL import Image, ImageOps
 
 from thruster_gl import Camera, Fleet
+from thruster_gl.app.file_watcher import WatchedAsset
 from thruster_gl.app.studio import widgets
-from thruster_gl.app.studio.assets import WatchedAsset, load_image, resolve_image_path
+from thruster_gl.app.studio.assets import resolve_image_path, watch_image
 from thruster_gl.app.studio.backgrounds import BACKGROUND_GENERATORS, Size
 from thruster_gl.app.studio.preview_camera import MAX_ZOOM, MIN_ZOOM, Zoomable
 from thruster_gl.app.studio.session import Session
@@ -98,9 +99,10 @@ class Viewport:
         background, target = self._get_framebuffers(pixel_size)
         self._ctx.copy_framebuffer(target, background)
         target.use()
-        self._renderer.draw(fleet, pixel_camera)
+        self._renderer.draw(fleet, pixel_camera, layer="back")
         if ship:
             self._draw_ship(ship, size)
+        self._renderer.draw(fleet, pixel_camera, layer="front")
         if self._has_post_effects:
             self._renderer.draw_post_effects(fleet, pixel_camera)
         self._ctx.screen.use()
@@ -149,7 +151,7 @@ class Viewport:
             self._background = _DEFAULT_CUSTOM_COLOR if selected == _CUSTOM_COLOR else selected
 
     def _set_background_image(self, image: str | Path) -> None:
-        self._background = WatchedAsset(resolve_image_path(image), load_image)
+        self._background = watch_image(resolve_image_path(image))
 
     def _draw_ship(self, ship: ShipPose, size: Size) -> None:
         if self._ship_texture is None or ship.image is not self._ship_image:
@@ -179,7 +181,7 @@ class Viewport:
         """Return the framebuffer that holds the background, and the render target."""
         source: str | RGB | Image.Image
         if isinstance(self._background, WatchedAsset):
-            self._background.poll_file()
+            self._background.poll()
             source = self._background.value or "Black"
         else:
             source = self._background

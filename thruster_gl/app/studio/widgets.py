@@ -198,26 +198,34 @@ def edit_color(color: RGB) -> RGB:
     return quantize_color((channels[0], channels[1], channels[2])) if was_changed else color
 
 
+def edit_list_length[T](items: tuple[T, ...], min_count: int, max_count: int, new_item: T) -> tuple[T, ...]:
+    """Show buttons that append `new_item` and remove the last item. The cursor stays on their line."""
+    button_size = (imgui.get_frame_height(), imgui.get_frame_height())
+    new_items = items
+    if len(items) < max_count:
+        if imgui.button(f"{icons.ICON_FA_PLUS}###append", button_size):
+            new_items = (*items, new_item)
+        imgui.same_line(0, em_to_pixels(0.2))
+    if len(items) > min_count:
+        if imgui.button(f"{icons.ICON_FA_MINUS}###remove", button_size):
+            new_items = items[:-1]
+        imgui.same_line(0, em_to_pixels(0.2))
+    return new_items
+
+
 def edit_color_list(colors: Sequence[RGB], min_count: int, max_count: int) -> tuple[RGB, ...]:
     """Show a row of swatches, with buttons to add and remove the last one."""
-    button_size = (imgui.get_frame_height(), imgui.get_frame_height())
-    spacing = em_to_pixels(0.2)
     new_colors = []
     for index, color in enumerate(colors):
         with imgui_ctx.push_id(str(index)):
             new_colors.append(edit_color(color))
-        imgui.same_line(0, spacing)
-    if len(colors) < max_count:
-        if imgui.button(icons.ICON_FA_PLUS, button_size):
-            new_colors.append(new_colors[-1] if new_colors else _DEFAULT_NEW_COLOR)
-        imgui.same_line(0, spacing)
-    if len(colors) > min_count:
-        if imgui.button(icons.ICON_FA_MINUS, button_size):
-            new_colors.pop()
-        imgui.same_line(0, spacing)
+        imgui.same_line(0, em_to_pixels(0.2))
+    result = edit_list_length(
+        tuple(new_colors), min_count, max_count, colors[-1] if colors else _DEFAULT_NEW_COLOR
+    )
     imgui.align_text_to_frame_padding()
     imgui.text_disabled("" if colors else " none")
-    return tuple(new_colors)
+    return result
 
 
 def edit_optional_color(color: RGB | None) -> RGB | None:
