@@ -98,12 +98,14 @@ class EffectKind:
         style_class: The class whose fields the vertex shaders read as `style.name`, or None.
         shaders: Every shader that it may use. The first draw compiles them all.
         layer: The layer in which it is drawn.
+        is_used: A kind may clear this until its first instance, so that frames skip all of its methods.
     """
 
     record_dtypes: ClassVar[Sequence[np.dtype[np.void]]]
     style_class: ClassVar[type[Style] | None] = None
     shaders: ClassVar[Sequence[Shader]]
     layer: Layer = "back"
+    is_used = True
 
     def update(self, dt: float, wall_dt: float) -> None:
         """Spawn for `dt` seconds of game time, and age by `wall_dt` seconds."""

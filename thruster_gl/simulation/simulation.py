@@ -276,9 +276,11 @@ class Simulation:
             self.owner.update_transforms(dt, environment.origin_shift)
         self.targets.refresh_targets()
         for pool in self.particle_pools.values():
-            pool.flush()  # these particles started before this update
+            if pool.is_used:
+                pool.flush()  # these particles started before this update
         for kind in self.kinds:
-            kind.update(dt, wall_dt)
+            if kind.is_used:
+                kind.update(dt, wall_dt)
         if dt:
             environment.origin_shift = 0j
         self._time_until_reclaim -= max(dt, wall_dt)
@@ -288,11 +290,12 @@ class Simulation:
     def flush(self) -> None:
         """Apply pending writes and calls without advancing time."""
         for kind in self.kinds:
-            kind.flush()
+            if kind.is_used:
+                kind.flush()
 
     def get_visible_kinds(self, layer: Layer) -> list[EffectKind]:
         """Return the kinds of `layer` that may have something to draw."""
-        return [kind for kind in self.kinds if kind.layer == layer and not kind.is_empty()]
+        return [kind for kind in self.kinds if kind.is_used and kind.layer == layer and not kind.is_empty()]
 
     def shift_effects(self, displacement: complex) -> None:
         """Move everything but the thrusters."""
@@ -321,7 +324,8 @@ class Simulation:
             if self.owner:
                 self.owner.reclaim_storage()
         for kind in self.kinds:
-            kind.reclaim_storage()
+            if kind.is_used:
+                kind.reclaim_storage()
         self.targets.reclaim_storage()
 
     def _apply_deferred_trail_resets(self) -> None:

@@ -46,6 +46,7 @@ class TrailSystem(EffectKind):
     def __init__(self, flames: FlameSystem, environment: Environment) -> None:
         self.styles = StyleRegistry[TrailStyle]()
         self.clock = 0.0
+        self.is_used = False
         self._flames = flames
         self._thrusters = flames.thrusters
         self._environment = environment
@@ -54,13 +55,13 @@ class TrailSystem(EffectKind):
         self._committed = SegmentTable()
         self._rows: tuple[Rows, Rows] | None = None
         self._previous_clock = 0.0
-        self._commit_clock = (
-            0.5 / MAX_SEGMENTS_PER_SECOND
-        )  # between two frames, where rounding does not matter
+        # It starts between two frames, where rounding does not matter.
+        self._commit_clock = 0.5 / MAX_SEGMENTS_PER_SECOND
 
     def set_style(self, rows: int | BatchIndex, style: TrailStyles) -> None:
         """Set the trail style of thrusters. Existing segments keep their style, and a ribbon continues."""
         style_indices = self.styles.register_styles(style)
+        self.is_used = True
         thrusters, index, ops = self._thrusters.get_batch(rows)
         old_indices = thrusters.trail_style_index[index]
         if ops.all(old_indices == style_indices):
