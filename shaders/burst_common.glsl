@@ -6,6 +6,7 @@ in vec2 velocity;
 in vec2 rotation;        // from local to world space, as a unit vector
 in vec2 local_direction; // a unit vector, or zero for all directions
 in float start_time, radius, seed;
+in float time_scale;     // multiplies the duration of the fireball
 in float detail_scale;   // the radius divided by the style's detail_radius, and at least 1
 in vec4 color;           // replaces the style's colors if its alpha is 1
 in float style_index;
@@ -14,9 +15,14 @@ float ease_out(float progress, float exponent) {
     return 1.0 - pow(1.0 - clamp(progress, 0.0, 0.9999), exponent);
 }
 
-// Returns the burst's age as a fraction of its duration.
+// Returns the burst's age as a fraction of `seconds`.
 float get_normalized_age(Style style) {
     return (time - start_time) / style.seconds;
+}
+
+// Returns the age of the fireball as a fraction of its own duration, which depends on its size.
+float get_fireball_age(Style style) {
+    return get_normalized_age(style) / time_scale;
 }
 
 // Returns the burst's current position, relative to the view origin.
@@ -24,28 +30,16 @@ vec2 get_burst_center() {
     return to_view_relative(anchor, offset + velocity * (time - start_time));
 }
 
-// Returns whether the burst is live, and large enough to draw.
-bool is_burst_visible(Style style) {
-    return get_normalized_age(style) < 1.0 && radius * get_pixels_per_unit(get_burst_center()) > 1e-3;
+// Returns whether the burst is large enough to draw.
+bool is_burst_visible() {
+    return radius * get_pixels_per_unit(get_burst_center()) > 1e-3;
 }
 
-bool is_directional() {
-    return dot(local_direction, local_direction) > 0.5;
-}
-
-// Returns the direction of the burst in world space, or zero.
-vec2 get_direction() {
-    return rotation * local_direction.x + rotate_left(rotation) * local_direction.y;
-}
-
-// Returns the full angle of a directional burst's cone, in radians.
-float get_spread_angle(Style style) {
-    return radians(max(style.spread, 1.0));
-}
-
-// Returns the radius to which the width of a streak is proportional. simulation/burst_sparks.py sizes sparks alike.
-float get_debris_radius() {
-    return radius / pow(detail_scale, DEBRIS_SIZE_EXPONENT);
+// Returns a corner of the regular polygon around the unit circle, in the order of a triangle strip.
+vec2 get_polygon_corner(int vertex_index, int side_count) {
+    float half_angle = PI / float(side_count);
+    float angle = 2.0 * half_angle * float((vertex_index & 1) == 0 ? -vertex_index / 2 : (vertex_index + 1) / 2);
+    return vec2(cos(angle), sin(angle)) / cos(half_angle);
 }
 
 // Samples a gradient that runs from nearly white, through `tint`, to a dark and desaturated tint.
@@ -72,11 +66,6 @@ vec3[MAX_STOPS] get_burst_gradient(Style style) {
 
 float get_flash_strength(Style style, float normalized_age) {
     return style.flash * (1.0 - ease_out(normalized_age / style.flash_time, 1.8)) * min(flicker_scale, 1.0);
-}
-
-// Returns the radius of the fireball, in burst radii.
-float get_fireball_radius(Style style, float normalized_age) {
-    return style.fireball_size * (0.32 + 0.5 * ease_out(normalized_age, 9.0) + 0.18 * ease_out(normalized_age, 1.5));
 }
 
 float get_ring_strength(Style style, float normalized_age) {

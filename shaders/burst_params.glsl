@@ -1,23 +1,23 @@
 // What burst.vert computes for burst.frag. Burst space has its origin at the center, and is in burst radii.
 struct BurstParams {
-    float normalized_age;
-    float seed;
+    float fireball_age;
     vec2 noise_offset;  // noise coordinates that differ between bursts
     vec2 direction;     // a unit vector, or zero for all directions
-    float min_ray_cosine;  // of the angle between a ray and `direction`
     float pixels_per_radius;
 
     float flash_strength;
     float flash_radius;
+    float flash_elongation;
     float ray_fraction;
+    float min_ray_cosine;  // of the angle between a ray and `direction`
+
     float ring_strength;
     float ring_radius;
+    float arc_coverage;  // about 0 if half of the ring remains, and 3 if it is whole
+    vec4 arc_phases;     // the complex amplitudes of two harmonics
 
-    float fireball_strength;
-    float fireball_radius;
-    float turbulence;
-    float smoke;
-    float noise_frequency;  // 1 for a small burst, and greater for a large one
+    float halo_strength;
+    float halo_radius;
 
     float cover;
     float color_steps;
@@ -28,7 +28,3 @@ struct BurstParams {
     float inverse_radius;
 };
 #pragma flat_varyings(BurstParams)
-
-const float FIREBALL_EXTENT = 1.25; // the greatest distance that a lobe reaches, in fireball radii
-const float HALO_EXTENT = 1.35;     // in fireball radii
-const float RING_THICKNESS = 0.24;  // in ring radii

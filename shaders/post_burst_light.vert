@@ -5,11 +5,9 @@
 
 void main() {
     Style style = load_style(style_index);
-    float normalized_age = get_normalized_age(style);
-    float heat = 1.0 - smoothstep(0.0, 0.85, normalized_age);
+    float age = get_fireball_age(style);
+    float heat = 1.0 - smoothstep(0.0, 0.85, age);
     float glow = max(style.fireball, 0.4 * max(style.ripple, style.ring)) * heat * heat;
-    float intensity = style.light * (5.0 * get_flash_strength(style, normalized_age) + 6.0 * glow);
-    vec3 tint = get_burst_color(style, 0.38 + 0.3 * normalized_age);
-    bool is_live = normalized_age >= 0.0 && normalized_age < 1.0;
-    write_light(get_burst_center(), style.light_size * radius, tint, is_live ? intensity : 0.0, 10.0);
+    float intensity = style.light * (5.0 * get_flash_strength(style, get_normalized_age(style)) + 6.0 * glow);
+    write_light(get_burst_center(), style.light_size * radius, get_burst_color(style, 0.38 + 0.3 * age), intensity, 10.0);
 }

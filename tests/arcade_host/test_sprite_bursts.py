@@ -66,9 +66,9 @@ def test_burst_and_its_sparks_follow_only_if_the_style_does(ships, style, expect
     assert get_marker_position(flames) == approx(expected, abs=0.01)
 
 
-def test_follows_sprite_is_on_only_for_styles_based_on_shield():
+def test_follows_sprite_is_on_only_for_styles_based_on_shield_or_muzzle():
     following = {name for name in bursts.BY_NAME if BurstStyle.from_dict({"base": name}).follows_sprite}
-    assert following == {"shield"}
+    assert following == {"shield", "muzzle"}
     assert not BurstStyle.from_dict({"ripple": 1}).follows_sprite
 
 
@@ -177,7 +177,10 @@ def test_fleet_burst_follows_any_object_with_a_position(kind):
     assert get_marker_position(simulate_seconds(fleet, 0.5)) == approx((100, 5), abs=0.01)
 
 
-@pytest.mark.parametrize(("name", "radius"), [("explosion", 43.5), ("shield", math.hypot(99, 75) / 2)])
+@pytest.mark.parametrize(
+    ("name", "radius"),
+    [("explosion", 43.5), (replace_style(bursts.SHIELD, follows_sprite=False), math.hypot(99, 75) / 2)],
+)
 @pytest.mark.parametrize("scale", [0.5, -1.5])
 def test_default_radius_comes_from_sprite(moderngl_renderer, name, radius, scale):
     actual = create_aged_burst(0.2, name, position=arcade.Sprite(SHIP_TEXTURE, scale))

@@ -31,6 +31,7 @@ SAMPLE_PATHS = {
         SAMPLE_DIRECTORY / "burst_follows_sprite_v2.toml",
         SAMPLE_DIRECTORY / "burst_detail_radius_v2.toml",
         SAMPLE_DIRECTORY / "burst_post_effects_v2.toml",
+        SAMPLE_DIRECTORY / "burst_particles_v3.toml",
     ],
 }
 parametrize_style_class = pytest.mark.parametrize("style_class", SAMPLE_PATHS)
@@ -50,7 +51,7 @@ def load_style(tmp_path):
 
 def convert_toml_value(value):
     """Return `value` as a style stores it: hex colors as RGB tuples, and lists as tuples."""
-    if isinstance(value, str):
+    if isinstance(value, str) and value.startswith("#"):
         return tuple(bytes.fromhex(value[1:]))
     if isinstance(value, list):
         return tuple(map(convert_toml_value, value))

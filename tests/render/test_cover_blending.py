@@ -30,7 +30,8 @@ def create_effect(preset_name, **overrides):
         return create_flame_with_sparks(style=replace_style(styles.BY_NAME[preset_name], **overrides))
     if preset_name in trails.BY_NAME:
         return create_straight_trail(replace_style(trails.BY_NAME[preset_name], **overrides))
-    return create_aged_burst(0.1, replace_style(bursts.BY_NAME[preset_name], **overrides), direction=(1, 0))
+    style = replace_style(bursts.BY_NAME[preset_name], fireball=0, **overrides)  # its lobes hide each other
+    return create_aged_burst(0.15 * style.seconds, style, direction=(1, 0))
 
 
 def get_min_hsv_value(pixels):
@@ -64,8 +65,10 @@ def test_cover_keeps_rocket_orange_on_blue_sky(renderer):
 
 @pytest.mark.parametrize(("cover", "expected_blue"), [(0, 255), (0.25, 191), (0.5, 128), (1, 0)])
 def test_cover_is_occluded_fraction_of_background(moderngl_renderer, cover, expected_blue):
-    red_fireball = replace_style(bursts.EXPLOSION, colors="#ff0000", flash=0, sparks=0, cover=cover)
-    image = moderngl_renderer.render_image(create_aged_burst(0.2, red_fireball), background=WHITE)
+    red_flash = replace_style(
+        bursts.EXPLOSION, colors="#ff0000", fireball=0, sparks=0, streaks=0, cover=cover
+    )
+    image = moderngl_renderer.render_image(create_aged_burst(0, red_flash), background=WHITE)
     assert int(image[120, 160, 2]) == approx(expected_blue, abs=2)
 
 

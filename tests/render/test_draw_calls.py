@@ -85,7 +85,7 @@ def test_unused_and_expired_effects_add_no_draw_calls(count_draw_calls):
     flames.burst((0, 0))
     assert count_draw_calls(simulate_seconds(flames, 0.1)) > flame_only_count
     thruster.trail = None
-    assert count_draw_calls(simulate_seconds(flames, 1.5)) == flame_only_count
+    assert count_draw_calls(simulate_seconds(flames, 3, 0.1)) == flame_only_count
 
 
 def test_draw_of_new_list_creates_no_gl_objects(arcade_renderer):

@@ -24,7 +24,9 @@ PIXEL_POSITIONS = (np.arange(320) - 159.5) + 1j * (119.5 - np.arange(240)[:, Non
 """The complex world position of each pixel of a default image."""
 
 PIXEL_RADII = np.abs(PIXEL_POSITIONS)
-FIREBALL_ONLY = replace_style(EXPLOSION, flash=0, ring=0, streaks=0, sparks=0)
+FIREBALL_ONLY = replace_style(
+    EXPLOSION, flash=0, ring=0, streaks=0, sparks=0, smoke_particles="none", debris_particles="none"
+)
 
 
 @pytest.fixture
@@ -174,8 +176,8 @@ def test_fireball_turbulence_adds_detail(render_burst):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_fireball_is_round(render_burst, seed):
-    mask = render_burst(0.3, FIREBALL_ONLY, seed=seed)[..., 0] > 128
+def test_fireball_without_turbulence_is_round(render_burst, seed):
+    mask = render_burst(0.3, replace_style(FIREBALL_ONLY, turbulence=0), seed=seed)[..., 0] > 128
     bounding_circle_area = np.pi * PIXEL_RADII[mask].max() ** 2
     assert mask.sum() / bounding_circle_area > 0.65  # a square fills 0.64
 
@@ -189,9 +191,10 @@ def test_explosion_ring_expands(render_burst):
             radius for radius in range(118, 0, -1) if np.percentile(red[rounded_radii == radius], 10) > 30
         )
 
-    ring_radius = measure_ring_radius(0.25, EXPLOSION)
+    whole_ring = replace_style(EXPLOSION, ring_breakup=0)
+    ring_radius = measure_ring_radius(0.25, whole_ring)
     assert ring_radius > 90
-    assert ring_radius > measure_ring_radius(0.15, EXPLOSION) + 10
+    assert ring_radius > measure_ring_radius(0.15, whole_ring) + 10
     assert measure_ring_radius(0.25, replace_style(EXPLOSION, ring=0)) < 70
 
 
@@ -200,7 +203,7 @@ def test_explosion_debris_travels_beyond_fireball(render_burst, enabled, disable
     def measure_outer_brightness(style):
         return render_burst(0.35, style)[PIXEL_RADII > 80].max()
 
-    style = replace_style(EXPLOSION, ring=0, **{disabled: 0})
+    style = replace_style(EXPLOSION, ring=0, fireball_size=1, debris_particles="none", **{disabled: 0})
     assert measure_outer_brightness(style) > 100
     assert measure_outer_brightness(replace_style(style, **{enabled: 0})) < 100
 

@@ -11,9 +11,11 @@ from tests.helpers.stepping import simulate_seconds
 from thruster_gl import Fleet, limits
 from thruster_gl.arcade import ThrusterList
 from thruster_gl.bursts import EXPLOSION
-from thruster_gl.simulation import burst_sparks
+from thruster_gl.simulation import burst_particles
 
-FIREBALL_ONLY = replace_style(EXPLOSION, flash=0, ring=0, streaks=0, sparks=0)
+FIREBALL_ONLY = replace_style(
+    EXPLOSION, flash=0, ring=0, streaks=0, sparks=0, smoke_particles="none", debris_particles="none"
+)
 STREAKS_ONLY = replace_style(EXPLOSION, flash=0, ring=0, fireball=0, sparks=0)
 PIXEL_POSITIONS = (np.arange(320) - 159.5) + 1j * (119.5 - np.arange(240)[:, None])
 
@@ -39,7 +41,7 @@ def test_extra_sparks_never_exceed_limits(monkeypatch):
     fleet = Fleet(0)
     fleet.burst((0, 0), 400, replace_style(EXPLOSION, sparks=5000))
     assert len(fleet.sparks) == limits.MAX_SPARKS_PER_THRUSTER
-    monkeypatch.setattr(burst_sparks, "MAX_SPARKS", limits.MAX_SPARKS_PER_THRUSTER + 100)
+    monkeypatch.setattr(burst_particles, "MAX_SPARKS", limits.MAX_SPARKS_PER_THRUSTER + 100)
     fleet.burst((0, 0), 400)
     assert len(fleet.sparks) == limits.MAX_SPARKS_PER_THRUSTER + 48
 
@@ -58,9 +60,8 @@ def test_large_fireball_has_finer_detail(renderer):
         )
         return np.abs(green[:, 2:] - green[:, :-2])[abs(PIXEL_POSITIONS[:, 1:-1]) < 90].mean()
 
-    assert measure_roughness(FIREBALL_ONLY) > 1.3 * measure_roughness(
-        replace_style(FIREBALL_ONLY, detail_radius=0)
-    )
+    style = replace_style(FIREBALL_ONLY, fireball_slowdown=0)
+    assert measure_roughness(style) > 1.3 * measure_roughness(replace_style(style, detail_radius=0))
 
 
 def test_fireball_outlines_vary(moderngl_renderer):
@@ -75,8 +76,9 @@ def test_fireball_outlines_vary(moderngl_renderer):
             )
         return np.std(outlines, axis=0).mean() / np.mean(outlines)
 
-    assert measure_variation(FIREBALL_ONLY) > 0.07
-    assert measure_variation(replace_style(FIREBALL_ONLY, turbulence=0)) < 0.06
+    assert measure_variation(FIREBALL_ONLY) > 1.5 * measure_variation(
+        replace_style(FIREBALL_ONLY, turbulence=0)
+    )
 
 
 @pytest.mark.parametrize("age", [0.05, 0.1, 0.2])
@@ -90,18 +92,3 @@ def test_six_overlapping_explosions_do_not_clip_to_white(renderer, spacing, age)
 
     assert measure_white_fraction(EXPLOSION) < 0.3
     assert measure_white_fraction(replace_style(EXPLOSION, cover=0)) > 0.5
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_burst_has_no_seam_between_its_two_shaders(renderer, seed):
-    """A nearly invisible fireball splits the flash between two draws, which must not gap or overlap."""
-    rng = np.random.default_rng(seed)
-    options = {"position": tuple(rng.uniform(-9, 9, 2)), "radius": rng.uniform(20, 70)}
-    images = [
-        renderer.render_image(
-            create_aged_burst(0.05, replace_style(FIREBALL_ONLY, flash=1, fireball=fireball), **options)
-        )
-        for fireball in (1e-6, 0)
-    ]
-    assert images[0][..., :3].any()
-    assert np.abs(images[0].astype(int) - images[1]).max() <= 2

@@ -64,7 +64,12 @@ def test_pixel_size_preserves_shape_and_brightness(moderngl_renderer):
         "flame": (styles.ROCKET, lambda style: create_single_flame(style=style)[0]),
         "glow": (trails.GLOW, create_straight_trail),
         "smoke": (trails.SMOKE, create_straight_trail),
-        "fireball": (replace_style(bursts.EXPLOSION, sparks=0), lambda style: create_aged_burst(0.4, style)),
+        "fireball": (
+            replace_style(
+                bursts.EXPLOSION, sparks=0, streaks=0, smoke_particles="none", debris_particles="none"
+            ),
+            lambda style: create_aged_burst(0.4, style),
+        ),
         "sparks": (
             replace_style(bursts.IMPACT, flash=0, ring=0, streaks=0),
             lambda style: create_aged_burst(0.2, style),

@@ -62,16 +62,30 @@ def test_gravity_and_wind_move_spark_at_any_frame_rate(dt):
 def test_wind_moves_only_cooling_fireballs(moderngl_renderer):
     def get_displacement(style, age):
         fleet = Fleet(1)
-        fleet.burst((0, 0), 20, replace_style(style, sparks=0, seconds=1))
+        fleet.burst(
+            (0, 0),
+            20,
+            replace_style(
+                style, sparks=0, streaks=0, seconds=1, smoke_particles="none", debris_particles="none"
+            ),
+        )
         fleet.wind_velocity = (100, 0)
         windy_image = moderngl_renderer.render_image(simulate_seconds(fleet, age))
         fleet = Fleet(1)
-        fleet.burst((0, 0), 20, replace_style(style, sparks=0, seconds=1))
+        fleet.burst(
+            (0, 0),
+            20,
+            replace_style(
+                style, sparks=0, streaks=0, seconds=1, smoke_particles="none", debris_particles="none"
+            ),
+        )
         calm_image = moderngl_renderer.render_image(simulate_seconds(fleet, age))
         return get_brightness_centroid(windy_image) - get_brightness_centroid(calm_image)
 
     assert get_displacement(bursts.EXPLOSION, 0.15) == approx((0, 0), abs=0.01)
-    assert get_displacement(bursts.EXPLOSION, 0.7) == approx((30, 0), abs=2)
+    assert get_displacement(replace_style(bursts.EXPLOSION, fireball_slowdown=0), 0.7) == approx(
+        (30, 0), abs=2
+    )
     assert get_displacement(bursts.SHIELD, 0.7) == approx((0, 0), abs=0.01)
 
 

@@ -17,31 +17,41 @@ from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.config.validators import IntegerValidator
-from thruster_gl.core.datatypes import BoolLike, ColorLike, HasPosition, OneOrMany, Point, Scalar, Vec2Like
+from thruster_gl.core.datatypes import (
+    FACING_VECTORS,
+    BoolLike,
+    ColorLike,
+    HasPosition,
+    OneOrMany,
+    Point,
+    Scalar,
+    Vec2Like,
+)
 from thruster_gl.core.validation import (
     create_rng,
     make_value_error,
+    validate_choice,
     validate_number,
     validate_positive,
     validate_time_steps,
     validate_vec2,
 )
 from thruster_gl.limits import MAX_FLICKER_SCALE, MAX_MAGNITUDE
-from thruster_gl.simulation.burst_pool import BurstArguments
+from thruster_gl.simulation.burst_pool import CIRCLE, BurstArguments
 from thruster_gl.simulation.environment import CollisionPlane
 from thruster_gl.simulation.particle_pool import ParticlePool
 from thruster_gl.simulation.simulation import Simulation
 
-_BURST_PROPERTIES: tuple[Property, ...] = (
-    VectorProperty[Vec2Like]("", name="offset"),
+# The arguments of `burst` that may be arrays. `emit` has the first five.
+_EFFECT_PROPERTIES: tuple[Property, ...] = (
+    PROPERTIES["position"],
     PROPERTIES["radius"],
     PROPERTIES["velocity"],
     VectorProperty[Vec2Like]("", name="direction"),
     PROPERTIES["color"],
+    VectorProperty[Vec2Like]("", name="offset"),
     NumberProperty[Scalar]("", minimum=0, name="delay"),
-    PROPERTIES["position"],
 )
-_EMIT_PROPERTIES = (PROPERTIES["position"], *_BURST_PROPERTIES[1:5])
 _validate_count = IntegerValidator(0, MAX_MAGNITUDE)
 
 
@@ -184,14 +194,15 @@ class Fleet:
         *,
         offset: OneOrMany[Vec2Like] = (0, 0),
         delay: OneOrMany[Scalar] = 0.0,
+        facing: str = "up",
     ) -> None:
-        """Start an explosion, an impact or a shield ripple. It ends after its style's `seconds`.
+        """Start an explosion, an impact, a shield ripple or a muzzle flash. It ends by itself.
 
         Args:
             position: A point, or a sprite, which is held by a weak reference. An array of shape (n, 2) starts
                 n bursts, and the other numeric arguments may then be arrays too.
             radius: The radius of the fireball or the shield, in world units. None derives it from the
-                sprite's size, and is 40 for a point.
+                sprite's size, fits a shield to the sprite as an ellipse, and is 40 for a point.
             style: A `BurstStyle` or a preset's name.
             velocity: The velocity of the whole burst, in world units per second. A burst that follows its
                 sprite ignores it.
@@ -202,6 +213,8 @@ class Fleet:
                 with y up. For a point, it is in world units.
             delay: The time until the burst starts, in seconds. It starts where its sprite is then, or where
                 the sprite died.
+            facing: The direction of the nose in the sprite's texture: "up", "right", "down" or "left". A
+                style with `points_forward`, such as "muzzle", uses it if `direction` is None.
         """
         point = getattr(position, "position", position)
         count = PROPERTIES["position"].get_batch_size(point)
@@ -209,16 +222,30 @@ class Fleet:
         spawner = self._simulation.bursts.spawner
         spawner.check_limits(1 if count is None else count, style)
         source = cast("HasPosition", position) if count is None and point is not position else None
-        radius = spawner.get_default_radius(source, style) if radius is None else radius
-        direction = (0, 0) if direction is None else direction
-        arguments = (offset, radius, velocity, direction, color, delay, point)
-        values: list[Any] = [
-            prop.encode(value) if count is None else prop.encode_batch(value, count)
-            for prop, value in zip(_BURST_PROPERTIES, arguments, strict=True)
-        ]
-        if source is None:
-            values[0] = values[0] + values[6]
-        spawner.add_bursts(count, source, style, BurstArguments(*values[:5]), values[5])
+        center, semi_axes = 0j, CIRCLE
+        if radius is None:
+            center, radius, semi_axes = spawner.fit_to_source(source, style, self.unit)
+        arguments = (
+            point,
+            radius,
+            velocity,
+            (0, 0) if direction is None else direction,
+            color,
+            offset,
+            delay,
+        )
+        origin, scale, burst_velocity, axis, tint, local_offset, start_delay = _encode_arguments(
+            arguments, count
+        )
+        local_offset = local_offset + (origin if source is None else center)
+        nose = validate_choice("facing", facing, FACING_VECTORS)
+        spawner.add_bursts(
+            count,
+            source,
+            style,
+            BurstArguments(local_offset, scale, burst_velocity, axis, tint, nose, semi_axes),
+            start_delay,
+        )
 
     def emit(
         self,
@@ -251,15 +278,10 @@ class Fleet:
         count = style.count if count is None else _validate_count("count", count)
         if radius is None:
             source = cast("HasPosition", position) if point_count is None and point is not position else None
-            radius = simulation.bursts.spawner.get_default_radius(source, bursts.EXPLOSION)
+            _, radius, _ = simulation.bursts.spawner.fit_to_source(source, bursts.EXPLOSION, self.unit)
         arguments = (point, radius, velocity, (0, 0) if direction is None else direction, color)
-        values: list[Any] = [
-            prop.encode(value) if point_count is None else prop.encode_batch(value, point_count)
-            for prop, value in zip(_EMIT_PROPERTIES, arguments, strict=True)
-        ]
-        center, scale, added_velocity, axis, tint = values
+        center, scale, added_velocity, axis, tint = _encode_arguments(arguments, point_count)
         simulation.particle_emitter.check_emission(style, count * (1 if point_count is None else point_count))
-        axis = axis / (abs(axis) + (axis == 0))
         simulation.particle_pools[style.layer].emit(style, count, center, scale, axis, added_velocity, tint)
 
     def update(self, dt: float, wall_dt: float | None = None) -> None:
@@ -377,6 +399,16 @@ class Fleet:
     @collision_plane.setter
     def collision_plane(self, plane: Sequence[Vec2Like] | None) -> None:
         self._simulation.environment.collision_plane = None if plane is None else _validate_plane(plane)
+
+
+def _encode_arguments(arguments: tuple[object, ...], count: int | None) -> list[Any]:
+    """Validate the first of `_EFFECT_PROPERTIES` for `count` points or for one, and normalize `direction`."""
+    values: list[Any] = [
+        prop.encode(value) if count is None else prop.encode_batch(value, count)
+        for prop, value in zip(_EFFECT_PROPERTIES, arguments, strict=False)
+    ]
+    values[3] = values[3] / (abs(values[3]) + (values[3] == 0))
+    return values
 
 
 def _to_point(vector: complex) -> Point:

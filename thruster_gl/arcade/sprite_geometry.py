@@ -10,11 +10,11 @@ from arcade import Texture
 from arcade.hitbox import BoundingHitBoxAlgorithm
 
 from thruster_gl.arcade.internals import get_vertex_order
+from thruster_gl.core.datatypes import FACING_VECTORS
 
 type Orientation = tuple[int, ...]
 """A texture's flips and rotations: the image corner that is drawn at each of `_CORNERS`."""
 
-FACING_VECTORS = {"up": 1j, "right": 1 + 0j, "down": -1j, "left": -1 + 0j}
 
 _CORNERS = (-1 + 1j, 1 + 1j, -1 - 1j, 1 - 1j)
 _DEFAULT_ORIENTATION = (0, 1, 2, 3)

@@ -1,9 +1,10 @@
 """The parameters of a burst: an explosion, an impact or a shield hit."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from thruster_gl.config.base import (
     MAX_STOPS,
@@ -17,6 +18,7 @@ from thruster_gl.config.validators import (
     FACTOR,
     FRACTION,
     BoolValidator,
+    ChoiceValidator,
     GradientValidator,
     IntegerValidator,
     NumberValidator,
@@ -32,10 +34,42 @@ _RING = "Shock ring"
 _RIPPLE = "Ripple"
 _STREAKS = "Streaks"
 _SPARKS = "Sparks"
+_PARTICLES = "Smoke and debris"
 _POST_EFFECTS = "Post effects"
 
 _DURATION_FRACTION = NumberValidator(0.01, 1)
-_FIRE_COLORS = ((255, 250, 225), (255, 215, 85), (255, 140, 26), (225, 66, 14), (120, 36, 22), (58, 52, 52))
+_FIRE_COLORS = ((255, 250, 225), (255, 210, 80), (252, 132, 24), (186, 52, 12), (74, 32, 26), (50, 46, 48))
+
+
+class _ParticlesValidator(ChoiceValidator):
+    """Accepts a `ParticleStyle` too."""
+
+    def __call__(self, name: str, value: object) -> Any:
+        return value if isinstance(value, ParticleStyle) else super().__call__(name, value)
+
+
+_PARTICLE_NAMES = _ParticlesValidator(
+    ("auto", "none", "fire", "smoke", "embers", "flamethrower", "debris", "firework")
+)
+
+
+class Emission(NamedTuple):
+    """One style of particles that a burst emits.
+
+    Attributes:
+        count_exponent: The style's `count` is multiplied by the burst's `detail_scale` to this power.
+        size_exponent: The style's `size` is divided by `detail_scale` to this power.
+        time_exponent: The style's `lifetime` is multiplied by the burst's `time_scale` to this power.
+        is_spark: Whether the particles are in `Fleet.sparks`.
+        is_tinted: Whether the burst's `color` applies to them.
+    """
+
+    style: ParticleStyle
+    count_exponent: float
+    size_exponent: float
+    time_exponent: float
+    is_spark: bool = False
+    is_tinted: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +89,10 @@ class BurstStyle(Style, GradientMixin):
         "its sparks and streaks hardly grow. 0 magnifies everything instead")
     follows_sprite: bool = declare_field(_GENERAL, "Follow sprite", False, BoolValidator(),
         "Whether a burst on a sprite moves and rotates with it, and ignores `velocity`")
+    points_forward: bool = declare_field(_GENERAL, "Point forward", False, BoolValidator(),
+        "Whether a burst without a `direction` points along its sprite's nose, which `facing` gives")
+    max_default_radius: float = declare_field(_GENERAL, "Max default radius", 0.0, NumberValidator(0, 10_000),
+        "Times the fleet's `unit`, it limits the radius that is derived from a sprite. 0 is no limit")
 
     flash: float = declare_field(_FLASH, "Flash intensity", 1.0, FRACTION,
         "The intensity of the initial flash")
@@ -62,6 +100,8 @@ class BurstStyle(Style, GradientMixin):
         "The radius of the flash, in burst radii")
     flash_time: float = declare_field(_FLASH, "Flash duration", 0.16, _DURATION_FRACTION,
         "The duration of the flash, as a fraction of `seconds`")
+    flash_elongation: float = declare_field(_FLASH, "Flash elongation", 1.0, NumberValidator(1, 10),
+        "Above 1, the flash of a burst with a `direction` is a jet along it")
     rays: float = declare_field(_FLASH, "Rays", 0.4, FRACTION,
         "How much of the flash consists of rays. They lie within `spread`")
 
@@ -69,6 +109,9 @@ class BurstStyle(Style, GradientMixin):
         "The intensity of the fireball")
     fireball_size: float = declare_field(_FIREBALL, "Fireball radius", 1.6, FACTOR,
         "The final radius of the fireball, in burst radii")
+    fireball_slowdown: float = declare_field(_FIREBALL, "Slowdown", 0.3, FRACTION,
+        "The duration of the fireball and its smoke is multiplied by the radius over `detail_radius` to this "
+        "power, within 0.6 to 3")
     turbulence: float = declare_field(_FIREBALL, "Turbulence", 0.8, FRACTION,
         "The strength of the noise that distorts the fireball")
     smoke: float = declare_field(_FIREBALL, "Smoke opacity", 0.85, FRACTION,
@@ -80,6 +123,8 @@ class BurstStyle(Style, GradientMixin):
         "The final radius of the ring, in burst radii")
     ring_time: float = declare_field(_RING, "Ring duration", 0.45, _DURATION_FRACTION,
         "The duration of the ring, as a fraction of `seconds`")
+    ring_breakup: float = declare_field(_RING, "Ring breakup", 0.85, FRACTION,
+        "How far the ring breaks into arcs. 0 keeps it whole")
 
     ripple: float = declare_field(_RIPPLE, "Ripple intensity", 0.0, FRACTION,
         "The intensity of a shield's rim, and of the waves that cross it from `direction`")
@@ -114,6 +159,11 @@ class BurstStyle(Style, GradientMixin):
     spark_min_pixels: float = declare_field(_SPARKS, "Min radius", 0.5, NumberValidator(0, 8),
         "The minimum drawn radius, in pixels")
 
+    smoke_particles: str | ParticleStyle = declare_field(_PARTICLES, "Smoke", "auto", _PARTICLE_NAMES,
+        "A particle style, or a preset's name. 'auto' is the smoke that a fireball leaves, if there is one")
+    debris_particles: str | ParticleStyle = declare_field(_PARTICLES, "Debris", "auto", _PARTICLE_NAMES,
+        "The same for particles that hardly grow with the burst. 'auto' is the shards from a fireball")
+
     light: float = declare_field(_POST_EFFECTS, "Light intensity", 1.0, NumberValidator(0, 4),
         "The intensity of the light that the burst casts. 0 casts none")
     light_size: float = declare_field(_POST_EFFECTS, "Light radius", 8.0, NumberValidator(0, 40),
@@ -125,20 +175,87 @@ class BurstStyle(Style, GradientMixin):
     cover: float = declare_cover_field(1.0)
 
     @cached_property
-    def spark_style(self) -> ParticleStyle:
-        """The style of the sparks. Their colors are from the hot half of `colors`."""
-        last_index = len(self.colors) - 1
-        return ParticleStyle(
-            lifetime=(self.spark_life[0] * self.seconds, self.spark_life[1] * self.seconds),
-            spread=self.spread,
-            start_distance=self.spark_start,
-            speed=self.spark_speed,
-            drag=convert_retention_to_drag(self.spark_drag),
-            shape="disc",
-            size=self.spark_size,
-            min_pixels=self.spark_min_pixels,
-            colors=(self.colors[round(last_index * 0.2)], self.colors[round(last_index * 0.4)]),
-            size_curve=(1, 1 - self.spark_shrink),
-            cover=self.cover,
-            color_steps=self.color_steps,
+    def emissions(self) -> tuple[Emission, ...]:
+        """The particles of one burst. Their number and size are those at `detail_radius`."""
+        smoke = self._resolve_particles(self.smoke_particles, self._create_smoke_style())
+        debris = self._resolve_particles(self.debris_particles, self._create_debris_style())
+        emissions = (
+            Emission(self._create_spark_style(), 1, 0.8, 0, is_spark=True),
+            Emission(self._create_streak_style(), 0, 0.8, 0),
+            Emission(smoke, 0.65, 0.15, 0.6, is_tinted=self.smoke_particles != "auto"),
+            Emission(debris, 0.7, 0.65, 0.6),
         )
+        return tuple(emission for emission in emissions if emission.style.count)
+
+    @cached_property
+    def particle_count(self) -> int:
+        """The total number of particles in `emissions`."""
+        return sum(emission.style.count for emission in self.emissions)
+
+    @cached_property
+    def total_seconds(self) -> float:
+        """The time until the last particle has ended, for a burst whose radius is `detail_radius`."""
+        return max([self.seconds, *(emission.style.max_lifetime for emission in self.emissions)])
+
+    def _resolve_particles(self, value: str | ParticleStyle, automatic_style: ParticleStyle) -> ParticleStyle:
+        if value not in ("auto", "none"):
+            return replace(ParticleStyle.resolve("particles", value), layer="front")
+        is_visible = value == "auto" and self.fireball_size and any(automatic_style.opacity_curve)
+        return automatic_style if is_visible else ParticleStyle(count=0)
+
+    def _create_particle_style(self, color_positions: tuple[float, ...], **fields: Any) -> ParticleStyle:
+        colors = [self.colors[round((len(self.colors) - 1) * position)] for position in color_positions]
+        shared: dict[str, Any] = {
+            "colors": colors,
+            "spread": self.spread,
+            "cover": self.cover,
+            "color_steps": self.color_steps,
+        }
+        return ParticleStyle(**shared | fields)
+
+    # fmt: off
+    def _create_spark_style(self) -> ParticleStyle:
+        # Sparks and streaks start transparent inside a fireball, as if it hid them.
+        return self._create_particle_style(
+            (0.2, 0.4), count=self.sparks, lifetime=_scale(self.spark_life, self.seconds),
+            start_distance=self.spark_start, speed=self.spark_speed,
+            drag=convert_retention_to_drag(self.spark_drag), shape="streak", size=self.spark_size,
+            stretch=0.022, min_pixels=self.spark_min_pixels, cooling=0.6,
+            size_curve=(1, 1 - self.spark_shrink), opacity_curve=(1 - self.fireball, 0.8, 0.6, 0.4, 0.2, 0),
+        )
+
+    def _create_streak_style(self) -> ParticleStyle:
+        lifetime = max(self.streak_time * self.seconds, 0.002)
+        # With about the drag of the sparks, they fall with them.
+        drag = min(max(convert_retention_to_drag(self.spark_drag), 1.65 / lifetime), 5 / lifetime)
+        speed = min(self.streak_reach * drag / -math.expm1(-drag * lifetime), 1000)
+        return self._create_particle_style(
+            (0, 0.2, 0.4), count=self.streaks, lifetime=(0.6 * lifetime, lifetime),
+            speed=(0.55 * speed, speed), drag=drag, shape="streak", size=(0.025, 0.04),
+            stretch=min(0.25 * lifetime, 10), size_curve=(1, 0.6),
+            opacity_curve=(1 - self.fireball, 0.85, 0.65, 0),
+        )
+
+    def _create_smoke_style(self) -> ParticleStyle:
+        size, seconds = self.fireball_size, self.seconds
+        colors = [[min(channel + gain, 255) for channel in self.colors[-1]] for gain in (0, 26, 44)]
+        return self._create_particle_style(
+            (), colors=colors, count=6, lifetime=_scale((2, 2.7), seconds), spread=360,
+            start_distance=0.1 * size, speed=_scale((0.3, 1), size / seconds), drag=1 / seconds,
+            gravity_scale=-0.04, bounce=0, angular_velocity=(-20, 20), shape="puff",
+            size=_scale((0.46, 0.62), size), blend="alpha", size_curve=(0.4, 1, 1.25, 1.4, 1.5),
+            opacity_curve=_scale((0, 0.7, 0.8, 0.62, 0.42, 0), self.fireball * self.smoke * self.cover),
+        )
+
+    def _create_debris_style(self) -> ParticleStyle:
+        return self._create_particle_style(
+            (0.2, 0.6, 1, 1), count=10, lifetime=_scale((0.9, 1.7), self.seconds),
+            speed=_scale((2.2, 5.5), 1 / self.seconds), drag=1.1 / self.seconds, bounce=0.35,
+            rotation=(0, 360), angular_velocity=(-540, 540), shape="shard", size=(0.06, 0.18), blend="alpha",
+            emission=1, opacity_curve=_scale((1, 1, 1, 1, 1, 0), self.fireball * self.cover),
+        )
+    # fmt: on
+
+
+def _scale(values: tuple[float, ...], factor: float) -> tuple[float, ...]:
+    return tuple(value * factor for value in values)

@@ -25,7 +25,6 @@ from thruster_gl.config.base import MAX_STOPS, Style
 from thruster_gl.config.flame import NOISE_PERIOD
 from thruster_gl.config.registry import StyleRegistry
 from thruster_gl.render.noise_texture import CELLS_PER_TILE
-from thruster_gl.simulation.burst_pool import DEBRIS_SIZE_EXPONENT
 from thruster_gl.simulation.effect_kind import EffectKind
 
 type Shape = tuple[int, ...]
@@ -121,7 +120,6 @@ def build_sources(shader_name: str, style_layout: StyleLayout | None, **constant
         precision highp int;
         const float NOISE_PERIOD = {NOISE_PERIOD}.0;
         const float CELLS_PER_TILE = {CELLS_PER_TILE}.0;
-        const float DEBRIS_SIZE_EXPONENT = {DEBRIS_SIZE_EXPONENT};
         const int MAX_STOPS = {MAX_STOPS};
         {switches}
     """

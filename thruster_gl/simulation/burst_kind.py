@@ -6,12 +6,11 @@ from typing import override
 import numpy as np
 
 from thruster_gl.config.burst import BurstStyle
+from thruster_gl.simulation.burst_particles import BurstEmitter
 from thruster_gl.simulation.burst_pool import BurstPool
-from thruster_gl.simulation.burst_sparks import BurstSparkEmitter
 from thruster_gl.simulation.burst_spawner import BurstSpawner
 from thruster_gl.simulation.effect_kind import (
     ADDITIVE_PASS,
-    EMISSIVE_PASSES,
     OVERLAY_PASS,
     Batch,
     EffectKind,
@@ -19,66 +18,61 @@ from thruster_gl.simulation.effect_kind import (
     Shader,
     ViewBounds,
     get_blended_passes,
-    get_emissive_passes,
 )
 from thruster_gl.simulation.environment import MAX_TIME_STEP, Environment
 from thruster_gl.simulation.particle_spawner import SpawningPool
 from thruster_gl.simulation.shield_pool import ShieldPool
 from thruster_gl.simulation.targets import NO_TARGET, TargetTable
 
-_SIDE_COUNT = 10  # as in burst.vert
 _BLENDED_PASSES = OVERLAY_PASS | ADDITIVE_PASS
 
-_FLASH_AND_RING = Shader("burst", 2 * _SIDE_COUNT + 2, _BLENDED_PASSES, switches={"TURBULENT": False})
-_FIREBALL = Shader("burst", _SIDE_COUNT, _BLENDED_PASSES, switches={"TURBULENT": True})
-_STREAKS = Shader("streak", 3, EMISSIVE_PASSES, triangle_count_field="streaks")
+_FLASH_AND_RING = Shader("burst", 10, _BLENDED_PASSES)  # SIDE_COUNT in burst.vert
+_FIREBALL = Shader("burst_fireball", 8 * 24, _BLENDED_PASSES)  # MAX_LOBE_COUNT in burst_fireball.vert
 _LIGHT = Shader("post_burst_light", outputs=Output.LIGHT)
 _SHOCK_WAVE = Shader("post_shock_wave", outputs=Output.DISPLACEMENT)
 
 
 class BurstKind(EffectKind):
-    """Updates and draws a `BurstPool`. It is updated before the pool of its sparks."""
+    """Updates and draws a `BurstPool`. It is updated before the pool of its particles."""
 
     record_dtypes = (BurstPool.dtypes["burst"],)
     style_class = BurstStyle
-    shaders = (_FLASH_AND_RING, _FIREBALL, _STREAKS, _LIGHT, _SHOCK_WAVE)
+    shaders = (_FLASH_AND_RING, _FIREBALL, _LIGHT, _SHOCK_WAVE)
     layer = "front"
 
     def __init__(
-        self, sparks: SpawningPool, targets: TargetTable, environment: Environment, rng: np.random.Generator
+        self,
+        particles: SpawningPool,
+        targets: TargetTable,
+        environment: Environment,
+        rng: np.random.Generator,
     ) -> None:
         self._bursts = BurstPool(targets, environment, rng.random())
-        self._emitter = BurstSparkEmitter(self._bursts, sparks, environment)
-        self.targets = targets
+        self._emitter = BurstEmitter(self._bursts, particles)
+        self._targets = targets
         self._environment = environment
         self.shields = ShieldPool(self._bursts, targets)
         self.spawner = BurstSpawner(self._bursts, self.shields, self._emitter, targets)
 
     @override
     def update(self, dt: float, wall_dt: float) -> None:
-        """Advance the bursts, move them with their sparks, and start the delayed ones."""
+        """Advance the bursts, move them with their particles, and start the delayed ones."""
         if self._bursts.styles.styles:
-            self._emitter.spawn_pending_sparks()
             self._bursts.clock += wall_dt
+            has_launches = bool(self.spawner.launches)
             self.spawner.correct_launches(wall_dt)
-            self._bursts.move_to_targets()
-            self._emitter.apply_parent_motion()
+            if self._bursts.move_to_targets() or has_launches:
+                self._emitter.apply_owner_motion()
             self.spawner.start_due_bursts()
-            self._emitter.emit_pending_sparks()
             if self._environment.wind_velocity:
                 self._bursts.apply_wind(self._environment.wind_velocity * min(wall_dt, MAX_TIME_STEP))
-
-    @override
-    def flush(self) -> None:
-        self._emitter.emit_pending_sparks()
 
     @override
     def shift(self, displacement: complex) -> None:
         queue = self.spawner.queue
         queue.offset[: queue.row_count][queue.target_row[: queue.row_count] == NO_TARGET] += displacement
-        self._emitter.spawn_pending_sparks()
-        self._bursts.move_to_targets()
-        self._emitter.apply_parent_motion()
+        if self._bursts.move_to_targets():
+            self._emitter.apply_owner_motion()
 
     @override
     def reset(self) -> None:
@@ -91,7 +85,7 @@ class BurstKind(EffectKind):
         if self._bursts.styles.styles:
             self.spawner.remove_ended_bursts()
             for table in (self._bursts, self.spawner.queue):
-                self.targets.retain_rows(table.target_row[: table.row_count])
+                self._targets.retain_rows(table.target_row[: table.row_count])
 
     @override
     def is_empty(self) -> bool:
@@ -111,6 +105,4 @@ class BurstKind(EffectKind):
             shaders[_FLASH_AND_RING] = get_blended_passes(OVERLAY_PASS, blast_styles)
         if fireball_styles := [style for style in styles if style.fireball]:
             shaders[_FIREBALL] = get_blended_passes(OVERLAY_PASS, fireball_styles)
-        if streak_styles := [style for style in styles if style.streaks]:
-            shaders[_STREAKS] = get_emissive_passes(any(style.cover for style in streak_styles))
         return shaders

@@ -15,10 +15,11 @@ from thruster_gl.simulation.flames import ALPHA_MASK, RGB_MASK
 from thruster_gl.simulation.targets import NO_TARGET, TargetTable
 
 _GOLDEN_RATIO_FRACTION = 0.618033988749895  # its multiples modulo 1 are evenly distributed
+_TIME_SCALE_RANGE = (0.6, 3.0)
 _WIND_RAMP_AGES = (0.2, 0.6)  # the normalized ages between which a fireball's wind weight rises to 1
 
-DEBRIS_SIZE_EXPONENT = 0.8
-"""The size of a burst's sparks and streaks is divided by its `detail_scale` to this power."""
+CIRCLE = 1 + 1j
+"""The `semi_axes` of a circular shield."""
 
 
 class BurstArguments(NamedTuple):
@@ -27,8 +28,10 @@ class BurstArguments(NamedTuple):
     offset: Any  # on the burst's target, or without one, from the world's origin
     radius: Any
     velocity: Any
-    direction: Any  # in world space and of any length; 0 for all directions
+    direction: Any  # a unit vector in world space, or 0 for all directions
     tint: Any  # a packed color, or NO_TINT
+    facing: Any  # the direction of the target's nose, in its local space
+    semi_axes: Any  # of a shield, in radii
 
 
 class BurstPool(Table):
@@ -40,8 +43,7 @@ class BurstPool(Table):
     """
 
     burst_style_index = column(np.intp)
-    tint = column(np.int32)  # a packed color, or NO_TINT
-    step = column(np.complex64)  # a displacement that its sparks have not received yet
+    step = column(np.complex64)  # a displacement that its particles have not received yet
     target_row = column(np.intp)  # of the target that it follows, or NO_TARGET
     local_offset = column(np.complex128)  # on that target
 
@@ -52,6 +54,7 @@ class BurstPool(Table):
     rotation = column(np.complex64, "burst")  # from local to world space, as a unit vector
     local_direction = column(np.complex64, "burst")  # a unit vector, or 0 for all directions
     start_time = column(np.float32, "burst")
+    time_scale = column(np.float32, "burst")  # multiplies the duration of the fireball
     radius = column(np.float32, "burst")
     detail_scale = column(np.float32, "burst")  # the radius over the style's `detail_radius`; at least 1
     seed = column(np.float32, "burst")
@@ -87,25 +90,37 @@ class BurstPool(Table):
     def start_bursts(
         self,
         rows: int | slice,
-        style_index: int | IntArray,
+        style_index: int,
         arguments: BurstArguments,
-        start_time: float | FloatArray,
+        age: float | FloatArray,
         rotation: complex = 1,
     ) -> None:
-        """Start the animation of new rows, or restart that of a shield."""
+        """Start new rows, or restart a shield's. Here the `direction` of `arguments` is in local space."""
         bursts, index, ops = self.get_batch(rows)
-        _, radius, _, direction, tint = arguments
+        radius, direction, tint = arguments.radius, arguments.direction, arguments.tint
         bursts.burst_style_index[index] = style_index
         bursts.style_index[index] = style_index
-        bursts.start_time[index] = start_time
+        bursts.start_time[index] = self.clock - age
         bursts.radius[index] = radius
         bursts.rotation[index] = rotation
-        bursts.local_direction[index] = direction / ops.where(direction == 0, 1.0, abs(direction)) / rotation
-        bursts.tint[index] = tint
+        bursts.local_direction[index] = direction
         bursts.color[index] = (tint & RGB_MASK) + (tint != NO_TINT) * ALPHA_MASK
-        detail_radius: Any = self.styles.get_style(style_index).detail_radius * self._environment.unit
-        detail_scale = ops.maximum(radius / ops.maximum(detail_radius, 1e-12), 1.0)
-        bursts.detail_scale[index] = ops.where(detail_radius > 0, detail_scale, 1.0)
+        style = self.styles.styles[style_index]
+        size = (
+            radius / max(style.detail_radius * self._environment.unit, 1e-12) if style.detail_radius else 1.0
+        )
+        bursts.detail_scale[index] = ops.maximum(size, 1.0)
+        bursts.time_scale[index] = (
+            ops.clip(size**style.fireball_slowdown, *_TIME_SCALE_RANGE)
+            if style.fireball and style.fireball_size
+            else 1.0
+        )
+
+    def get_start_position(self, row: int) -> complex:
+        """Return the world position of a burst at its `start_time`."""
+        return complex(
+            self.scalar_view.anchor[row] + self.scalar_view.offset[row] + self._environment.world_shift
+        )
 
     def follow_target(self, row: int, target_row: int, local_offset: complex) -> None:
         """Keep a burst at `local_offset` on a target from now on."""
@@ -115,8 +130,8 @@ class BurstPool(Table):
         bursts.target_row[row] = target_row
         bursts.local_offset[row] = local_offset
 
-    def move_to_targets(self) -> None:
-        """Move and rotate the following bursts with their targets."""
+    def move_to_targets(self) -> bool:
+        """Move and rotate the following bursts with their targets, and return whether there are any."""
         if self._following_rows is None:
             self._following_rows = find_rows(self.target_row[: self.row_count] != NO_TARGET)
         for bursts, index, ops in self.iter_batches(self._following_rows):
@@ -124,6 +139,7 @@ class BurstPool(Table):
             target_rows: Any = bursts.target_row[index]
             bursts.rotation[index] = targets.rotation[target_rows]
             self.move_bursts(index, targets.to_world_position(target_rows, bursts.local_offset[index]))
+        return len(self._following_rows) > 0
 
     def move_bursts(self, rows: int | BatchIndex, position: Any) -> None:
         """Set the world position of bursts at their `start_time`, and record the displacement in `step`."""
@@ -136,7 +152,7 @@ class BurstPool(Table):
         """Move the fireballs that have cooled with the air."""
         index = slice(self.row_count)
         style = self.styles.get_style(self.burst_style_index[index])
-        normalized_age = (self.clock - self.start_time[index]) / style.seconds
+        normalized_age = (self.clock - self.start_time[index]) / (style.seconds * self.time_scale[index])
         weight = np.interp(normalized_age, _WIND_RAMP_AGES, (0.0, 1.0)) * (style.fireball > 0)
         weight[self.target_row[index] != NO_TARGET] = 0
         self.offset[index] += weight * displacement
@@ -149,8 +165,8 @@ class BurstPool(Table):
         """
         start_time = self.start_time[: self.row_count]
         start_time -= self.clock
-        duration = self.styles.get_field_column("seconds")[self.burst_style_index[: self.row_count]]
-        kept_rows = np.flatnonzero(-start_time < duration)
+        seconds = self.styles.get_field_column("seconds")[self.burst_style_index[: self.row_count]]
+        kept_rows = np.flatnonzero(-start_time < seconds * np.maximum(self.time_scale[: self.row_count], 1))
         new_rows = np.full(self.row_count + 1, -1)
         new_rows[kept_rows] = np.arange(len(kept_rows))
         self.compact_rows(kept_rows)

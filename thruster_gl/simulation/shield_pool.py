@@ -10,8 +10,7 @@ from typing import cast, override
 import numpy as np
 
 from thruster_gl.config.burst import BurstStyle
-from thruster_gl.core.datatypes import IntArray
-from thruster_gl.core.ops import BatchIndex
+from thruster_gl.core.datatypes import IntArray, VectorArray
 from thruster_gl.core.table import Table, column
 from thruster_gl.simulation.burst_pool import BurstPool
 from thruster_gl.simulation.culling import gather_records
@@ -32,7 +31,7 @@ _SAME_DIRECTION_TOLERANCE = 2 * math.sin(0.2)  # the distance between unit vecto
 _SAME_SHIELD_TOLERANCE = 0.2  # of the radius, for both the radius and the offset
 
 
-_SHIELD = Shader("shield", 4, OVERLAY_PASS | ADDITIVE_PASS)
+_SHIELD = Shader("shield", 8, OVERLAY_PASS | ADDITIVE_PASS)
 
 
 class _ShieldTable(Table):
@@ -42,6 +41,7 @@ class _ShieldTable(Table):
     hit_x = column(_PER_HIT, "shield")  # the burst's `local_direction`
     hit_y = column(_PER_HIT, "shield")
     hit_age = column(_PER_HIT, "shield")  # at `start_time`, as a fraction of the duration
+    semi_axes = column(np.complex64, "shield")  # in radii of the burst; the shorter one is 1
 
 
 class ShieldPool(_ShieldTable, EffectKind):
@@ -71,6 +71,22 @@ class ShieldPool(_ShieldTable, EffectKind):
                 return row
         return None
 
+    def get_ellipses(self, target_rows: IntArray) -> tuple[VectorArray, VectorArray]:
+        """Return the local offset and the semi-axes in world units of each target's largest shield, or 0."""
+        bursts = self._bursts
+        burst_rows = self.burst_row[: self.row_count]
+        is_visible = (
+            bursts.clock - bursts.start_time[burst_rows]
+            < bursts.styles.get_field_column("seconds")[bursts.burst_style_index[burst_rows]]
+        )
+        rows = np.flatnonzero(is_visible & (bursts.target_row[burst_rows] != NO_TARGET))
+        rows = rows[bursts.radius[burst_rows[rows]].argsort()]
+        burst_rows = burst_rows[rows]
+        ellipses = np.zeros((2, self._targets.row_count + 1), np.complex128)  # NO_TARGET indexes the last
+        semi_axes = self.semi_axes[rows] * bursts.radius[burst_rows]
+        ellipses[:, bursts.target_row[burst_rows]] = bursts.local_offset[burst_rows], semi_axes
+        return ellipses[0, target_rows], ellipses[1, target_rows]
+
     def add_hit(self, row: int, local_direction: complex, time: float) -> bool:
         """Replace the oldest ripple with one that starts at `time`, and return whether it was replaced.
 
@@ -89,7 +105,7 @@ class ShieldPool(_ShieldTable, EffectKind):
         self.hit_x[row], self.hit_y[row], self.hit_age[row] = zip(*hits, strict=True)
         return True
 
-    def add_shields(self, burst_rows: int | BatchIndex) -> None:
+    def add_shields(self, burst_rows: int | slice, semi_axes: complex) -> None:
         """Add a shield to each of `burst_rows`, which have just started. Their direction is its first hit."""
         bursts, burst_index, ops = self._bursts.get_batch(burst_rows)
         first_row = self.row_count
@@ -98,6 +114,7 @@ class ShieldPool(_ShieldTable, EffectKind):
         shields, index, _ = self.get_batch(first_row if is_scalar else slice(first_row, self.row_count))
         direction = bursts.local_direction[burst_index]
         shields.burst_row[index] = ops.get_row_numbers(burst_index)
+        shields.semi_axes[index] = semi_axes
         shields.hit_x[index, 0] = direction.real
         shields.hit_y[index, 0] = direction.imag
         self.hit_age[index] = (0, 1, 1, 1)  # the other ripples have ended
