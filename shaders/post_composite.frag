@@ -13,10 +13,11 @@ uniform highp sampler2D emission;
 #define BLOOM_STRENGTH arguments[2].x
 #define LIGHTING_STRENGTH arguments[2].y
 #define REFRACTION_STRENGTH arguments[2].z
-#define RIM_WIDTH arguments[2].w  // in pixels
+#define DARKNESS arguments[2].w  // 1 minus the ambient light
 #define WORLD_TO_CLIP mat3(arguments[3].xyz, arguments[4].xyz, arguments[5].xyz)
 #define PIXEL_SIZE arguments[3].w
 #define DITHER_AMPLITUDE arguments[4].w
+#define RIM_WIDTH arguments[5].w  // in pixels
 
 out vec4 fragment_color;
 
@@ -57,6 +58,14 @@ float get_rim_factor(vec2 position, float brightness, float intensity) {
     return smoothstep(0.05, 0.8, (brightness - neighbor_brightness) / max(brightness, 0.25));
 }
 
+// Returns `surface` in the ambient light. The part of it that is `emitted` stays bright, and `incident` light restores
+// the rest toward its full brightness.
+vec3 apply_ambient_light(vec3 surface, vec3 emitted, vec3 incident) {
+    vec3 exposure = mix(incident, vec3(get_max_channel(incident)), 0.35);
+    vec3 reflected = surface - min(2.0 * emitted, surface);  // the emission's low resolution dims thin effects
+    return surface - reflected * DARKNESS / (1.0 + 3.0 * exposure);
+}
+
 // Returns `surface` under `incident` light. Black reflects none. All channels of the reflected light are limited by
 // one factor, so that it keeps its hue, and a bright hull does not turn white. A surface that is bright, and in bright
 // surroundings, is taken to be in daylight, which is much stronger than any flame.
@@ -93,19 +102,22 @@ void main() {
     if (PIXEL_GRID) offset = floor(snap_to_cell(position + offset) - position + 0.5);
     vec4 refracted = sample_scene(pixel + offset);
     bool has_shock_wave = offsets.zw * source_mobility.zw != vec2(0.0);
-    float emitted = get_max_channel(has_shock_wave ? source_emission.rgb : own_emission.rgb);
+    vec3 emitted = has_shock_wave ? source_emission.rgb : own_emission.rgb;
 
     vec4 blurred = sample_buffer(bloom, BLOOM_SCALE, position);
     vec3 incident = sample_buffer(light, LIGHT_SCALE, position).rgb * LIGHTING_STRENGTH;
     float intensity = get_max_channel(incident);
     float brightness = get_max_channel(refracted.rgb);
     float rim_factor = PIXEL_GRID ? 0.1 : get_rim_factor(pixel + offset, brightness, intensity);
-    float reflectance = 1.0 - 0.85 * min(emitted / (brightness + 1e-3), 1.0);  // the effects do not light themselves
-    vec3 color = apply_light(refracted.rgb, incident * reflectance / (1.0 + 0.2 * intensity), blurred.a, rim_factor);
+    // The effects do not light themselves.
+    float reflectance = 1.0 - 0.85 * min(get_max_channel(emitted) / (brightness + 1e-3), 1.0);
+    vec3 color = apply_ambient_light(refracted.rgb, emitted, incident + 0.5 * LIGHTING_STRENGTH * blurred.rgb);
+    incident *= reflectance / (1.0 + 0.2 * intensity);
+    color = apply_light(color, incident, blurred.a * (1.0 - DARKNESS), rim_factor);
     color = apply_bloom(color, blurred.rgb * BLOOM_STRENGTH);
-    color += clamp(color - refracted.rgb, 0.0, DITHER_AMPLITUDE) * get_dither(position);
+    color += clamp(color - refracted.rgb * (1.0 - DARKNESS), 0.0, DITHER_AMPLITUDE) * get_dither(position);
 
     float added_light = max(get_max_channel(color - refracted.rgb), 0.0);
-    if (added_light < MIN_CHANGE && dot(offset, offset) < MIN_CHANGE * MIN_CHANGE) discard;
+    if (get_max_channel(abs(color - refracted.rgb)) < MIN_CHANGE && dot(offset, offset) < MIN_CHANGE * MIN_CHANGE) discard;
     fragment_color = vec4(color, min(refracted.a + added_light, max(refracted.a, 1.0)));
 }

@@ -76,6 +76,8 @@ class Renderer:
         bloom: Scalar = 1,
         lighting: Scalar = 1,
         refraction: Scalar = 1,
+        *,
+        ambient_light: Scalar = 1,
     ) -> None:
         """Apply a fleet's bloom, light and refraction to what has been drawn, and restore the GL state.
 
@@ -87,8 +89,9 @@ class Renderer:
             bloom: The strength of the glow around the effects, from 0 to 10. 0 skips the pass.
             lighting: The strength of the light that flames and bursts cast, in the same range.
             refraction: The strength of heat haze and shock waves, in the same range.
+            ambient_light: The brightness of what no effect lights, from 0 to 1. Effects stay bright.
         """
-        strengths = validate_strengths(bloom, lighting, refraction)
+        strengths = validate_strengths(bloom, lighting, refraction, ambient_light)
         view = self._create_view(camera)
         simulation = prepare_for_render(fleet)
         if view is not None:

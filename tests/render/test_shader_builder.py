@@ -41,7 +41,9 @@ def test_sources_are_valid_glsl(tmp_path, kind_class, shader, version):
 
 @linux_only
 @pytest.mark.parametrize("version", ["330", "410", "310 es"])
-@pytest.mark.parametrize("name", ["post_occlusion", "post_extract", "post_blur", "post_composite"])
+@pytest.mark.parametrize(
+    "name", ["post_occlusion", "post_emissive", "post_extract", "post_blur", "post_composite"]
+)
 def test_filter_sources_are_valid_glsl(tmp_path, name, version):
     validate_sources(tmp_path, build_sources(name, None, PIXEL_GRID=True), version)
 

@@ -2,12 +2,14 @@
 
 import ctypes
 import sys
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, cast
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 import arcade
 import pyglet
 
+from thruster_gl.core.validation import make_value_error
 from thruster_gl.render import opengl
 from thruster_gl.render.device import Device, HostContext
 from thruster_gl.render.opengl import GLFunction, ResultType
@@ -29,6 +31,7 @@ else:
 __all__ = ["ArcadeBackend", "draw_post_effects", "get_backend", "gl"]
 
 _BACKEND_ATTRIBUTE = "_thruster_gl_backend"
+_SPRITE_TEXTURE_UNITS = range(6)  # a SpriteList uses two, or six without geometry shaders
 
 
 class ArcadeBackend:
@@ -69,17 +72,42 @@ class ArcadeBackend:
             self._view_inputs = view_inputs
         return self._view
 
+    def draw_sprites(self, sprite_lists: Sequence[arcade.SpriteList[Any]]) -> None:
+        """Draw with premultiplied alpha inside `with device:`, and undo what Arcade does to the state."""
+        ctx = self._ctx
+        device = self.renderer.device
+        blend_function = ctx.blend_func
+        had_blending = ctx.is_enabled(ctx.BLEND)
+        device.bind_textures({device.texture_unit - unit: 0 for unit in _SPRITE_TEXTURE_UNITS})  # saves them
+        try:
+            for sprites in sprite_lists:
+                sprites.draw(
+                    blend_function=(ctx.SRC_ALPHA, ctx.ONE_MINUS_SRC_ALPHA, ctx.ONE, ctx.ONE_MINUS_SRC_ALPHA)
+                )
+        finally:
+            ctx.blend_func = blend_function
+            (ctx.enable if had_blending else ctx.disable)(ctx.BLEND)
+            self._gl.enable(opengl.BLEND)
+            self._gl.active_texture(opengl.TEXTURE0 + device.texture_unit)
+
     def _get_framebuffer_size(self, name: int) -> tuple[int, int] | None:
         framebuffer = self._ctx.fbo
         return framebuffer.size if name == framebuffer.glo.value else None  # type: ignore[attr-defined]
 
 
-def draw_post_effects(simulation: Simulation, strengths: Strengths, opacities: Mapping[Layer, float]) -> None:
+def draw_post_effects(
+    simulation: Simulation, strengths: Strengths, opacities: Mapping[Layer, float], emissive: object
+) -> None:
     """Apply a fleet's post effects with the active window, camera and framebuffer."""
+    sprite_lists = [emissive] if isinstance(emissive, arcade.SpriteList) else emissive
+    if not isinstance(sprite_lists, list | tuple) or not all(
+        isinstance(sprites, arcade.SpriteList) for sprites in sprite_lists
+    ):
+        raise make_value_error("emissive", "a list of SpriteLists", emissive)
     backend = get_backend()
-    view = backend.read_view()
-    if view is not None:
-        backend.post_processor.draw(simulation, view, strengths, opacities)
+    if view := backend.read_view():
+        draw_emissive = partial(backend.draw_sprites, sprite_lists) if any(sprite_lists) else None
+        backend.post_processor.draw(simulation, view, strengths, opacities, draw_emissive)
 
 
 def get_backend() -> ArcadeBackend:

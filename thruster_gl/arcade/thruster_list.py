@@ -232,7 +232,15 @@ class ThrusterList(Fleet):
             raise TypeError(f"ThrusterList.draw takes no options but layer. {_SCENE_HINT}")
         self._draw_layers(validate_layer(layer), 1.0)
 
-    def draw_post_effects(self, bloom: Scalar = 1, lighting: Scalar = 1, refraction: Scalar = 1) -> None:
+    def draw_post_effects(
+        self,
+        bloom: Scalar = 1,
+        lighting: Scalar = 1,
+        refraction: Scalar = 1,
+        *,
+        ambient_light: Scalar = 1,
+        emissive: Sequence[SpriteList[Any]] = (),
+    ) -> None:
         """Apply the effects' bloom, light and refraction to what has been drawn, and restore the GL state.
 
         Call it after drawing the world and before the HUD, with the camera that `draw` used. It follows
@@ -242,13 +250,15 @@ class ThrusterList(Fleet):
             bloom: The strength of the glow around the effects, from 0 to 10. 0 skips the pass.
             lighting: The strength of the light that flames and bursts cast, in the same range.
             refraction: The strength of heat haze and shock waves, in the same range.
+            ambient_light: The brightness of what no effect lights, from 0 to 1. Effects stay bright.
+            emissive: Lists that were drawn with the same camera, and whose sprites bloom and stay bright too.
         """
-        strengths = validate_strengths(bloom, lighting, refraction)
+        strengths = validate_strengths(bloom, lighting, refraction, ambient_light)
         opacities = dict.fromkeys(LAYERS, self._alpha / 255 if self._visible else 0.0)
         for layers, scene_layer in self._scene_layers.items():
             for layer in layers:
                 opacities[layer] *= scene_layer.alpha_normalized if scene_layer.visible else 0.0
-        gl_backend.draw_post_effects(prepare_for_render(self), strengths, opacities)
+        gl_backend.draw_post_effects(prepare_for_render(self), strengths, opacities, emissive)
 
     def update_animation(self, *arguments: Never, **options: Never) -> NoReturn:
         """Raise an error. Only a `Scene` calls this, if it was given the list instead of its `layer`."""

@@ -12,7 +12,13 @@ from PIL import Image
 from thruster_gl.api.fleet import Fleet
 from thruster_gl.camera.standalone import Camera
 from thruster_gl.core.datatypes import ColorLike
-from thruster_gl.core.validation import make_value_error, validate_bool, validate_color, validate_vec2
+from thruster_gl.core.validation import (
+    make_value_error,
+    validate_bool,
+    validate_color,
+    validate_number,
+    validate_vec2,
+)
 from thruster_gl.headless.context import ContextThread
 from thruster_gl.limits import MAX_OFFSCREEN_SIDE
 from thruster_gl.moderngl import Renderer
@@ -46,7 +52,12 @@ class Offscreen:
         return self._size
 
     def render(
-        self, fleet: Fleet, camera: Camera | None = None, post_effects: bool = False
+        self,
+        fleet: Fleet,
+        camera: Camera | None = None,
+        post_effects: bool = False,
+        *,
+        ambient_light: float = 1,
     ) -> NDArray[np.uint8]:
         """Draw a fleet over the background, and read the pixels back.
 
@@ -54,12 +65,15 @@ class Offscreen:
             fleet: The fleet to draw.
             camera: The view. With None, world units are pixels from the bottom left corner.
             post_effects: Whether to apply bloom, lighting and refraction, at their default strengths.
+            ambient_light: The brightness of what no effect lights, from 0 to 1. Below 1, it implies
+                `post_effects`.
 
         Returns:
             A new RGBA array of shape (height, width, 4), with the top row first and straight alpha.
         """
-        post_effects = validate_bool("post_effects", post_effects)
-        return self._thread.call(partial(self._target.render, fleet, camera, post_effects))
+        ambient_light = validate_number("ambient_light", ambient_light, 0, 1)
+        post_effects = validate_bool("post_effects", post_effects) or ambient_light < 1
+        return self._thread.call(partial(self._target.render, fleet, camera, post_effects, ambient_light))
 
     def close(self) -> None:
         """Free the context and stop its thread. A second call does nothing."""
@@ -95,11 +109,13 @@ class _RenderTarget:
         width, height = size
         self._readback_buffer = np.empty((min(height, _MAX_READBACK_PIXELS // width), width, 4), np.uint8)
 
-    def render(self, fleet: Fleet, camera: Camera | None, post_effects: bool) -> NDArray[np.uint8]:
+    def render(
+        self, fleet: Fleet, camera: Camera | None, post_effects: bool, ambient_light: float
+    ) -> NDArray[np.uint8]:
         self._framebuffer.clear(*self._clear_color)
         self._renderer.draw(fleet, camera)
         if post_effects:
-            self._renderer.draw_post_effects(fleet, camera)
+            self._renderer.draw_post_effects(fleet, camera, ambient_light=ambient_light)
         return self._read_pixels()
 
     def _read_pixels(self) -> NDArray[np.uint8]:

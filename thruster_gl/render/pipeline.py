@@ -20,6 +20,7 @@ SAMPLER_SLOTS = {
     "scene": 0,
     "source": 0,
     "earlier_scene": 3,
+    "sprites": 3,
     "emission": 3,
     "bloom": 1,
     "light": 2,

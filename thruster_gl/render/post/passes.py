@@ -6,7 +6,7 @@ instances -+-> emission (1/2) -> occlusion -+-> blur pyramid (1/4 and less) -+
 """
 
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -26,10 +26,12 @@ _MAX_ART_SCALE = 4.0
 _RIM_WIDTH = 5.0  # of the lit edge of a sprite, in art pixels
 _DITHER_AMPLITUDE = 0.9 / 255
 _MULTIPLY_COLOR_ADD_ALPHA = (opengl.ZERO, opengl.SRC_COLOR, opengl.ONE, opengl.ONE)
+_ADD = (opengl.ONE, opengl.ONE, opengl.ONE, opengl.ONE)
 _COMPOSITE_ARGUMENTS = struct.Struct("16f")
 
-_SCENE, _EARLIER_SCENE, _EMISSION, _BLOOM, _LIGHT, _DISPLACEMENT = (
-    SAMPLER_SLOTS[name] for name in ("scene", "earlier_scene", "emission", "bloom", "light", "displacement")
+_SCENE, _EARLIER_SCENE, _SPRITES, _EMISSION, _BLOOM, _LIGHT, _DISPLACEMENT = map(
+    SAMPLER_SLOTS.__getitem__,
+    ("scene", "earlier_scene", "sprites", "emission", "bloom", "light", "displacement"),
 )
 
 
@@ -39,6 +41,7 @@ class Strengths(NamedTuple):
     bloom: float
     lighting: float
     refraction: float
+    darkness: float  # 1 - ambient_light
 
 
 class Passes:
@@ -50,6 +53,9 @@ class Passes:
         self._emission = RenderTexture(device, 2)
         self._displacement = RenderTexture(device, 4)
         self._light = RenderTexture(device, 8)
+        self._sprites = RenderTexture(device, 1, (opengl.RGBA8, opengl.RGBA, opengl.UNSIGNED_BYTE))
+        self._sprites.resize(2, 2)
+        self._emissive = Filter(device, "post_emissive")
         self._occlusion = Filter(device, "post_occlusion")
         self._pyramid = BlurPyramid(device)
         self._composites: dict[bool, Filter] = {}
@@ -78,7 +84,9 @@ class Passes:
         """Run every pass without changing the frame, so that the driver generates all of its machine code."""
         calls = [replace(call, steps=LAYERS, is_pending=True, after=call.before), call]
         for draw_list in draw_lists:
-            self.draw_buffers(draw_list, dict.fromkeys(LAYERS, 1.0), Strengths(1, 1, 1), calls)
+            self.draw_buffers(draw_list, dict.fromkeys(LAYERS, 1.0), Strengths(1, 1, 1, 0), calls)
+        self._add_sprites()
+        self._pyramid.draw(self._host.geometry, self._art_scale)
 
     def draw_buffers(
         self, draw_list: DrawList, layers: Mapping[Layer, float], strengths: Strengths, calls: Sequence[Call]
@@ -91,13 +99,21 @@ class Passes:
             self._clear_buffer(self._light)
             self._draw_layers(draw_list, layers, Output.LIGHT)
         self._draw_emission(draw_list, layers, calls)
-        if strengths.bloom or strengths.lighting:  # lighting needs the ambient brightness
-            self._device.bind_textures({_EMISSION: self._emission.texture, _SCENE: self._scene})
-            self._pyramid.draw(self._host.geometry, self._art_scale)
+
+    def draw_emissive_sprites(self, draw_sprites: Callable[[], None]) -> None:
+        """Add to the emission what `draw_sprites` draws with the host's camera."""
+        self._sprites.resize(*self._host.area[2:])
+        self._clear_buffer(self._sprites)
+        self._device.gl.viewport(*self._host.viewport.to_box())
+        draw_sprites()
+        self._add_sprites()
 
     def draw_composite(self, strengths: Strengths) -> None:
-        """Resample the copy of the frame into the host's target, with its light and bloom."""
+        """Blur the emission, and resample the copy of the frame into the host's target with its effects."""
         host = self._host
+        if strengths.bloom or strengths.lighting:  # lighting needs the ambient brightness
+            self._device.bind_textures({_EMISSION: self._emission.texture, _SCENE: self._scene})
+            self._pyramid.draw(host.geometry, self._art_scale)
         has_pixel_grid = bool(self._pixel_size)
         if has_pixel_grid not in self._composites:
             self._composites[has_pixel_grid] = Filter(self._device, "post_composite", has_pixel_grid)
@@ -116,7 +132,7 @@ class Passes:
         dither = 0.0 if host.format.component_type == opengl.FLOAT else _DITHER_AMPLITUDE
         rim_width = _RIM_WIDTH * self._art_scale
         arguments = _COMPOSITE_ARGUMENTS.pack(
-            *strengths, rim_width, *x_axis, self._pixel_size, *y_axis, dither, *translation, 0
+            *strengths, *x_axis, self._pixel_size, *y_axis, dither, *translation, rim_width
         )
         self._device.gl.blend_func_separate(*REPLACE)
         composite.activate()
@@ -140,6 +156,13 @@ class Passes:
                 self._occlusion.activate()
                 self._occlusion.draw(self._host.geometry + pack_vector("front" not in remaining, 0, 0, 0))
         self._draw_layers(draw_list, remaining, Output.EMISSION)  # nothing is known to cover these
+
+    def _add_sprites(self) -> None:
+        self._emission.bind_framebuffer()
+        self._device.gl.blend_func_separate(*_ADD)
+        self._device.bind_textures({_SPRITES: self._sprites.texture, _SCENE: self._scene})
+        self._emissive.activate()
+        self._emissive.draw(self._host.geometry)
 
     def _clear_buffer(self, target: RenderTexture) -> None:
         target.bind_framebuffer()

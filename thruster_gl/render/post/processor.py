@@ -1,6 +1,6 @@
 """Applies bloom, lighting and refraction to the bound framebuffer."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from thruster_gl.core.validation import validate_number
 from thruster_gl.limits import MAX_POST_EFFECT_STRENGTH
@@ -13,12 +13,15 @@ from thruster_gl.simulation.effect_kind import Layer
 from thruster_gl.simulation.simulation import Simulation
 
 
-def validate_strengths(bloom: object, lighting: object, refraction: object) -> Strengths:
+def validate_strengths(
+    bloom: object, lighting: object, refraction: object, ambient_light: object
+) -> Strengths:
     """Validate the arguments of `draw_post_effects`."""
     return Strengths(
         validate_number("bloom", bloom, 0, MAX_POST_EFFECT_STRENGTH),
         validate_number("lighting", lighting, 0, MAX_POST_EFFECT_STRENGTH),
         validate_number("refraction", refraction, 0, MAX_POST_EFFECT_STRENGTH),
+        1 - validate_number("ambient_light", ambient_light, 0, 1),
     )
 
 
@@ -36,8 +39,12 @@ class PostProcessor:
         view: ViewTransform,
         strengths: Strengths,
         opacities: Mapping[Layer, float],
+        draw_emissive: Callable[[], None] | None = None,
     ) -> None:
-        """Apply a fleet's post effects to the viewport of the bound framebuffer, and restore the GL state."""
+        """Apply a fleet's post effects to the viewport of the bound framebuffer, and restore the GL state.
+
+        `draw_emissive` draws the sprites that bloom too, into a transparent target.
+        """
         renderer = self._renderer
         environment = simulation.environment
         simulation.has_post_effects = True
@@ -60,7 +67,7 @@ class PostProcessor:
             for layer, opacity in opacities.items()
             if opacity and (draw_list.sources.get(layer) == source or simulation.get_visible_kinds(layer))
         }
-        if not needs_warm_up and not (layers and any(strengths)):
+        if not (needs_warm_up or strengths.darkness or ((layers or draw_emissive) and any(strengths))):
             return
 
         with renderer.device:
@@ -78,5 +85,7 @@ class PostProcessor:
                         renderer.upload_layer(draw_list, simulation, view, layer)
                 draw_list.sources.clear()  # the fleet may change before another call that follows no draw
                 passes.draw_buffers(draw_list, layers, strengths, calls)
+                if draw_emissive:
+                    passes.draw_emissive_sprites(draw_emissive)
                 passes.draw_composite(strengths)
             renderer.history.end_call(host, calls)
