@@ -26,7 +26,8 @@ void main() {
     vec2 point = hull.pivot + mat2(hull.world_to_pattern.xy, hull.world_to_pattern.zw) * (position - hull.center);
     vec2 uv = point / hull.image_size + 0.5;
     bool is_sharp = PIXEL_GRID || hull.is_pixelated > 0.0;
-    vec4 texel = sample_atlas(hull.texture_rect, uv, is_sharp);
+    vec2 inset = is_sharp ? vec2(0.0) : hull.inset;
+    vec4 texel = sample_atlas(hull.texture_rect, mix(inset, 1.0 - inset, uv), is_sharp);
     float coverage = PIXEL_GRID && uv != clamp(uv, 0.0, 1.0) ? 0.0 : hull.color.a;
 
     vec3 color = hull.color.rgb * texel.a;

@@ -19,7 +19,7 @@ void main() {
     // A fragment spins in the plane, and is foreshortened as it tumbles about an axis. Both slow down.
     float turn_time = (1.0 - exp(-0.6 * age)) / 0.6;
     float tilt = sin(motion.y * turn_time);
-    vec2 axis = vec2(cos(motion.z), sin(motion.z));
+    vec2 axis = vec2(cos(9.0 * motion.x), sin(9.0 * motion.x));
     vec2 spin = vec2(cos(motion.x * turn_time), sin(motion.x * turn_time));
     mat2 foreshortening = mat2(1.0) - 0.4 * tilt * tilt * outerProduct(axis, axis);
     mat2 pattern_to_world = mat2(spin, rotate_left(spin)) * foreshortening * mat2(x_axis, y_axis);
@@ -30,7 +30,9 @@ void main() {
     hull.image_size = pivot_and_size.zw;
     hull.texture_rect = style.texture_rect;
     hull.is_pixelated = style.pixelated;
-    hull.is_flash = motion.w;
+    hull.is_flash = float(motion.xy == vec2(0.0));
+    // With linear filtering, Arcade insets an image by half a texel, and outsets it on a flipped axis.
+    hull.inset = 0.5 * motion.zw / hull.texture_rect.zw;
     mat2 world_to_pattern = inverse(pattern_to_world);
     hull.world_to_pattern = vec4(world_to_pattern[0], world_to_pattern[1]);
     mat2 pattern_to_pixel = get_world_to_pixel(hull.center) * pattern_to_world;

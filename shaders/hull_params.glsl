@@ -6,6 +6,7 @@ struct HullParams {
     vec2 center;            // the world position of `pivot`
     vec2 pivot;
     vec2 image_size;
+    vec2 inset;             // of the texture coordinates
 
     // A point is in the cell where `distance - dot(normal, point)` is positive for each of eight cuts.
     vec4 normal_x0;

@@ -36,6 +36,11 @@ def _get_style(image: TargetImage) -> ParticleStyle:
     return _styles[image.data]
 
 
+def _get_flips(image: TargetImage) -> complex:
+    """Return 1 for each axis of the image, or -1 if it is flipped, or 0 if it is turned by a right angle."""
+    return complex((image.x_axis / abs(image.x_axis or 1)).real, (image.y_axis / abs(image.y_axis or 1)).imag)
+
+
 class _Shattering(NamedTuple):
     """What the fragments of one sprite share."""
 
@@ -43,6 +48,7 @@ class _Shattering(NamedTuple):
     velocity: complex
     x_axis: complex
     y_axis: complex
+    flips: complex
     color: int
     style_index: int
 
@@ -60,7 +66,7 @@ class HullPool(ParticlePool):
 
     x_axis = column(np.complex64, "pose")  # from pattern space to the world, at birth
     y_axis = column(np.complex64, "pose")
-    motion = column(_VEC4, "pose")  # the rates of spin and of tumbling, the tumble axis, and 1 for a flash
+    motion = column(_VEC4, "pose")  # the rates of spin and of tumbling, 0 for a flash; and `_get_flips`
 
     image_id = column(np.int64)  # of a flash's target, when its image was read
     image_x_axis = column(np.complex64)
@@ -74,6 +80,7 @@ class HullPool(ParticlePool):
 
     def __init__(self, targets: TargetTable, environment: Environment, rng: np.random.Generator) -> None:
         super().__init__("front", environment)
+        self.is_used = False
         self._targets = targets
         self._rng = rng
         self._queue: list[tuple[_Shattering, FloatArray]] = []
@@ -113,7 +120,13 @@ class HullPool(ParticlePool):
             position = targets.position[target_row] - self._environment.world_shift
             color = image.tint | alpha << 24
             shattering = _Shattering(
-                position, added_velocity, x_axis / width, y_axis * width, color, style_index
+                position,
+                added_velocity,
+                x_axis / width,
+                y_axis * width,
+                _get_flips(image),
+                color,
+                style_index,
             )
             self._queue.append((shattering, cells))
             self._queued_count += len(cells)
@@ -152,6 +165,7 @@ class HullPool(ParticlePool):
         self._targets.retain_rows(self.owner[self._get_flash_rows()])
 
     def _register_image(self, image: TargetImage) -> int:
+        self.is_used = True
         style = _get_style(image)
         self.styles.check_limit(style, self.find_style_indices)
         return self.styles.register_style(style)
@@ -171,13 +185,13 @@ class HullPool(ParticlePool):
         self._queued_count = 0
         cells = np.concatenate(patterns)
         sources = np.array(shatterings).repeat([len(pattern) for pattern in patterns], axis=0)
-        position, velocity, x_axis, y_axis, color, style_index = sources.T
+        position, velocity, x_axis, y_axis, flips, color, style_index = sources.T
         rows = self.allocate_particles(len(cells))
         self._write_cells(rows, cells)
         offset = cells[:, 4] * x_axis + cells[:, 5] * y_axis
         radius = np.sqrt(abs(x_axis) * abs(y_axis)) / 2
         pace = np.clip((_REFERENCE_RADIUS * self._environment.unit / radius) ** 0.35, 0.4, 1.5)
-        speed, turn, lifetime, *motion = self._rng.uniform(-1, 1, (len(rows), 6)).T
+        speed, turn, lifetime, spin, tumble = self._rng.uniform(-1, 1, (len(rows), 5)).T
         outward: VectorArray = offset + offset / (abs(offset) + 0.1 * radius) * radius / 2
         self.anchor[rows], self.offset[rows] = ARRAY_OPS.split_high_low(position)
         self.offset[rows] += offset
@@ -190,9 +204,7 @@ class HullPool(ParticlePool):
         self.owner[rows] = NO_OWNER
         self.x_axis[rows] = x_axis
         self.y_axis[rows] = y_axis
-        self.motion[rows] = np.transpose(
-            [5 * pace * motion[0], 4 * pace * motion[1], 3 * motion[2], 0 * pace]
-        )
+        self.motion[rows] = np.transpose([5 * pace * spin, 4 * pace * tumble, flips.real, flips.imag])
 
     def _spawn_flashes(self) -> None:
         target_rows = list(self._flashes)
@@ -205,7 +217,6 @@ class HullPool(ParticlePool):
         self.owner[rows] = target_rows
         self.color[rows] = colors
         self.life[rows] = self.max_life[rows] = durations
-        self.motion[rows] = (0, 0, 0, 1)
         self.image_id[rows] = 0
 
     def _follow_targets(self) -> None:
@@ -221,6 +232,8 @@ class HullPool(ParticlePool):
                 self.style_index[row] = self._register_image(image)
                 self.image_x_axis[row] = image.x_axis
                 self.image_y_axis[row] = image.y_axis
+                flips = _get_flips(image)
+                self.motion[row] = (0, 0, flips.real, flips.imag)
             except ValueError:  # the sprite has been collected, or its new texture exceeds a limit
                 self.life[row] = 0
         self.image_id[rows] = targets.image_id[owners]
