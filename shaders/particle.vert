@@ -7,7 +7,7 @@
 #include "particle_common.glsl"
 #include "particle_params.glsl"
 
-in vec4 variation;      // three random values, and 1 in w if `color` replaces the hues of the style
+in float variation;     // a random fraction, plus 1 if `color` replaces the hues of the style
 
 out vec2 pixel_offset;  // from the particle's position
 
@@ -17,7 +17,7 @@ vec3 get_color(Style style, float normalized_age) {
     vec3 result = color.rgb;
     if (!SPARKS) {
         vec3 stop = sample_gradient(style.stops, style.stop_count, normalized_age) / 255.0;
-        result = variation.w > 0.5 ? result * get_max_channel(stop) : stop;
+        result = variation >= 1.0 ? result * get_max_channel(stop) : stop;
     }
     // Squaring the hue deepens any color: yellow becomes orange, orange red, and cyan blue.
     float peak = max(get_max_channel(result), 1e-4);
@@ -48,11 +48,12 @@ void main() {
     particle.x_axis = vec2(1.0, 0.0);
     particle.tail_length = 0.0;
     if (!SPARKS) {
-        float spin = mix(style.angular_velocity.x, style.angular_velocity.y, variation.y) * age;
-        float angle = -radians(mod(mix(style.rotation.x, style.rotation.y, variation.x) + spin, 360.0));
+        vec3 random_values = fract(fract(variation) * vec3(1.0, 61.0, 1021.0));
+        float spin = mix(style.angular_velocity.x, style.angular_velocity.y, random_values.y) * age;
+        float angle = -radians(mod(mix(style.rotation.x, style.rotation.y, random_values.x) + spin, 360.0));
         particle.x_axis = normalize(world_to_pixel * vec2(cos(angle), sin(angle)));
         vec2 light_direction = vec2(cos(2.2 - angle), sin(2.2 - angle));
-        particle.shape_values = particle.shape == TEXTURE ? style.texture_rect : vec4(light_direction, variation.xz);
+        particle.shape_values = particle.shape == TEXTURE ? style.texture_rect : vec4(light_direction, random_values.xz);
         // The rim of a burning puff has cooled further than its center, and that of a shard less.
         float edge_age = normalized_age + style.emission * (particle.shape == PUFF ? 0.22 : -0.25);
         particle.edge_color = get_color(style, edge_age);
@@ -60,7 +61,7 @@ void main() {
         particle.is_alpha_blended = style.is_alpha_blended;
         particle.emission = style.emission;
         particle.is_pixelated = style.pixelated;
-        particle.tumble_angle = radians(mod(360.0 * variation.z + 0.7 * spin, 360.0));
+        particle.tumble_angle = radians(mod(360.0 * random_values.z + 0.7 * spin, 360.0));
     }
     if (particle.shape == DISC) {
         // An edge that is one pixel wide adds 1/12 to the squared radius. Uncorrected, small discs are too bright.

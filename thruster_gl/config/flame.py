@@ -222,7 +222,7 @@ class FlameStyle(Style):
     def spark_style(self) -> ParticleStyle:
         """The motion and appearance of the sparks. The flame determines how they spawn."""
         return ParticleStyle(
-            drag=convert_retention_to_drag(self.spark_drag),
+            drag=self.spark_drag_rate,
             shape="streak" if self.spark_stretch else "disc",
             stretch=self.spark_stretch,
             min_pixels=self.spark_min_pixels,
@@ -231,6 +231,11 @@ class FlameStyle(Style):
             cover=self.cover,
             color_steps=self.color_steps,
         )
+
+    @cached_property
+    def spark_drag_rate(self) -> float:
+        """`spark_drag` as the `drag` of a particle style."""
+        return convert_retention_to_drag(self.spark_drag)
 
     @cached_property
     def spark_ranges(self) -> tuple[tuple[float, float], ...]:

@@ -125,9 +125,9 @@ class ParticleStyle(Style, GradientMixin):
 
     @cached_property
     def spawn_ranges(self) -> tuple[tuple[float, float], ...]:
-        """The ranges of the random values in `SpawningPool.spawn_particles`."""
+        """The ranges of the random values in the spawn kernel of `SpawningPool`."""
         scatter_ranges = (0.0, self.spawn_radius**2), (0.0, tau)
-        return self.speed, self.lifetime, self.size, (-1.0, 1.0), *scatter_ranges, (0.0, 2.0**24 - 1)
+        return self.speed, self.lifetime, self.size, (-1.0, 1.0), *scatter_ranges, (0.0, 0.999)
 
     @cached_property
     def half_spread(self) -> float:

@@ -17,7 +17,6 @@ sin = np.sin
 exp = np.exp
 expm1 = np.expm1
 take = np.ndarray.take
-power = np.power
 floor = np.floor
 isnan = np.isnan
 logical_not = np.logical_not
@@ -178,15 +177,7 @@ def to_index(rows: IntArray) -> BatchIndex:
     return rows
 
 
-def sample_ranges(
-    rng: np.random.Generator, ranges: tuple[tuple[float, float], ...] | FloatArray, row_count: int
-) -> FloatArray:
-    bounds = _get_range_bounds(ranges) if isinstance(ranges, tuple) else to_float32(ranges)
-    lower: FloatArray = bounds[0]
-    upper: FloatArray = bounds[1]
-    return lower + (upper - lower) * rng.random((row_count, len(lower)), np.float32).T
-
-
-@lru_cache(64)
-def _get_range_bounds(ranges: tuple[tuple[float, float], ...]) -> FloatArray:
-    return to_float32(np.transpose(ranges)[..., None])
+def scale_to_ranges(ranges: tuple[tuple[float, float], ...] | FloatArray, samples: FloatArray) -> FloatArray:
+    lower, upper = to_float32(np.transpose(ranges)[..., None] if isinstance(ranges, tuple) else ranges)
+    scaled: FloatArray = lower + (upper - lower) * samples
+    return scaled

@@ -20,7 +20,6 @@ take = np.ndarray.item
 floor = math.floor
 isnan = math.isnan
 logical_not = operator.not_
-power = math.pow
 minimum = min
 maximum = max
 any = bool
@@ -114,8 +113,5 @@ def to_index(rows: IntArray) -> int:
     return int(rows[0])
 
 
-def sample_ranges(
-    rng: np.random.Generator, ranges: Sequence[tuple[float, float]], row_count: int
-) -> list[float]:
-    samples = rng.random(len(ranges), np.float32).tolist()
+def scale_to_ranges(ranges: Sequence[tuple[float, float]], samples: Sequence[float]) -> Sequence[float]:
     return [lower + (upper - lower) * sample for (lower, upper), sample in zip(ranges, samples, strict=True)]

@@ -120,7 +120,7 @@ class FlameSystem(EffectKind):
 
     @override
     def is_empty(self) -> bool:
-        return not self.allocator.live_count
+        return not self.allocator.live_count or not self.styles.get_field_max("has_flame")
 
     @override
     def create_batch(self, view: ViewBounds) -> Batch:

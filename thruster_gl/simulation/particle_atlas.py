@@ -29,6 +29,7 @@ class TextureAtlas:
         """Remove every texture."""
         self.texels = np.zeros((2, 2, 4), np.uint8)
         self.version = object()
+        self.written_rects: list[TexelRect] = []
         self._rects: dict[TextureData, TexelRect] = {}
         self._shelves: list[_Shelf] = []
 
@@ -41,7 +42,7 @@ class TextureAtlas:
             shelf.used_width += width
             self.texels[shelf.bottom : shelf.bottom + height, left : left + width] = texture.texels
             self._rects[texture] = (left, shelf.bottom, width, height)
-            self.version = object()
+            self.written_rects.append(self._rects[texture])
         return self._rects[texture]
 
     def repack(self, textures: Iterable[TextureData]) -> None:
@@ -62,6 +63,7 @@ class TextureAtlas:
                 self._shelves.append(_Shelf(bottom, height))
             elif side < MAX_ATLAS_SIDE:
                 self.texels = np.pad(self.texels, ((0, side), (0, side), (0, 0)))
+                self.version = object()
             else:
                 raise ValueError(
                     f"the textures in use do not fit in a square of limits.MAX_ATLAS_SIDE ({side:,}) pixels"

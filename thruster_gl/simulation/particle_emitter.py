@@ -5,7 +5,7 @@ from typing import override
 
 from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.registry import NO_STYLE, StyleRegistry
-from thruster_gl.core.datatypes import IntArray
+from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import EPSILON, BatchIndex, MathOps
 from thruster_gl.core.table import Rows, find_rows
 from thruster_gl.core.validation import make_limit_error
@@ -13,7 +13,7 @@ from thruster_gl.limits import MAX_PARTICLES
 from thruster_gl.simulation.effect_kind import EffectKind, Layer
 from thruster_gl.simulation.flames import MAX_THROTTLE, ThrusterTable
 from thruster_gl.simulation.particle_pool import get_aging_rate
-from thruster_gl.simulation.particle_spawner import ParticleSources, SpawningPool
+from thruster_gl.simulation.particle_spawner import SpawningPool
 
 type ParticleStyles = ParticleStyle | list[ParticleStyle | None] | None
 """One optional style for all rows, or one per row."""
@@ -31,6 +31,7 @@ class ParticleEmitter(EffectKind):
 
     def __init__(self, thrusters: ThrusterTable, pools: Mapping[Layer, SpawningPool]) -> None:
         self.styles = StyleRegistry[ParticleStyle]()
+        self.is_used = False
         self._thrusters = thrusters
         self._pools = pools
         self._steady_count = 0  # the sum over the thrusters
@@ -66,6 +67,7 @@ class ParticleEmitter(EffectKind):
         self._steady_count += self._sum_steady_counts(rows)
         thrusters.particle_direction[index] = 0j
         self._rows = None
+        self.is_used = True
 
     @override
     def update(self, dt: float, wall_dt: float) -> None:
@@ -81,10 +83,10 @@ class ParticleEmitter(EffectKind):
         # They pile up without limit while the wall clock stands still.
         if wall_dt < dt and self._count_particles(self._steady_count) > MAX_PARTICLES:
             return
-        work_per_row = max(self.styles.get_field_max("rate") * dt, 1)
         for layer, rows in self._rows.items():
-            for batch in self._thrusters.iter_batches(rows, work_per_row):
+            for batch in self._thrusters.iter_batches(rows):
                 self._emit_particles(self._pools[layer], *batch, dt, get_aging_rate(dt, wall_dt))
+            self._pools[layer].flush()
 
     @override
     def reset(self) -> None:
@@ -119,7 +121,7 @@ class ParticleEmitter(EffectKind):
             total -= sum(pool.row_count - len(pool.get_live_rows()) for pool in pools)
         return total
 
-    def _map_styles(self, pool: SpawningPool) -> IntArray:
+    def _map_styles(self, pool: SpawningPool) -> FloatArray:
         return pool.map_styles(self.styles, lambda style: style if style.layer == pool.layer else None)
 
     def _emit_particles(
@@ -132,31 +134,34 @@ class ParticleEmitter(EffectKind):
         aging_rate: float,
     ) -> None:
         """Spawn each particle where the nozzle was, and along the direction that it had, when it was due."""
-        style = self.styles.get_style(thrusters.particles_style_index[index])
+        style_index = thrusters.particles_style_index[index]
+        style = self.styles.get_style(style_index)
         rate = thrusters.current_throttle[index] * style.rate * (thrusters.opacity[index] > 0)
         accumulator = thrusters.particle_accumulator[index] + rate * dt
         due_count = ops.floor(accumulator + 1e-9)
-        thrusters.particle_accumulator[index] = accumulator - due_count
-        # After a long update, most of those that were due have already died.
-        count = ops.truncate(ops.minimum(due_count, rate * style.max_lifetime / max(aging_rate, 1) + 1))
-        pool_indices = self._map_styles(pool)
-        for rows, younger_count in ops.repeat_rows(index, count):
-            style_index = thrusters.particles_style_index[rows]
-            style = self.styles.get_style(style_index)
-            rate = thrusters.current_throttle[rows] * style.rate
-            age = ops.maximum((thrusters.particle_accumulator[rows] + younger_count) / (rate + EPSILON), 0.0)
-            direction = thrusters.exhaust_direction[rows]
-            turn = ops.get_angle(thrusters.particle_direction[rows] * direction.conjugate() + EPSILON)
-            velocity = thrusters.velocity[rows]
-            sources = ParticleSources(
-                thrusters.position[rows] - velocity * age,
-                ops.to_float32(thrusters.radius[rows]),
-                direction * ops.make_rotation(turn * (age / dt)),
-                tint=thrusters.color[rows],
-                alpha_bits=thrusters.alpha_bits[rows],
+        accumulator = ops.maximum(accumulator - due_count, 0.0)
+        thrusters.particle_accumulator[index] = accumulator
+        direction = thrusters.exhaust_direction[index]
+        if ops.any(due_count > 0):
+            # After a long update, most of those that were due have already died.
+            count = ops.minimum(due_count, rate * style.max_lifetime / max(aging_rate, 1) + 1)
+            interval = ops.minimum(1 / (rate + EPSILON), dt)
+            age = ops.minimum(accumulator / (rate + EPSILON), dt)  # of the youngest
+            turn_rate = (
+                ops.get_angle(thrusters.particle_direction[index] * direction.conjugate() + EPSILON) / dt
+            )
+            velocity = thrusters.velocity[index]
+            pool.emit(
+                style,
+                ops.truncate(count),
+                thrusters.position[index] - velocity * age,
+                thrusters.radius[index],
+                direction * ops.make_rotation(turn_rate * age),
+                tint=thrusters.color[index],
+                alpha_bits=thrusters.alpha_bits[index],
                 age=age * aging_rate,
                 carrier_velocity=velocity * style.inherit_velocity,
+                steps=(interval * aging_rate, -velocity * interval, turn_rate * interval),
+                style_index=ops.take(self._map_styles(pool), style_index),
             )
-            new_rows = ops.to_index(pool.allocate_particles(ops.count_rows(rows)))
-            pool.spawn_particles(new_rows, ops.take(pool_indices, style_index), sources, ops)
-        thrusters.particle_direction[index] = thrusters.exhaust_direction[index]
+        thrusters.particle_direction[index] = direction

@@ -11,7 +11,7 @@ from thruster_gl.core.datatypes import Array, BoolArray, FloatArray, IntArray, V
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
 from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS, Table, column, get_trimmed_length
 from thruster_gl.simulation.culling import Culler, gather_records
-from thruster_gl.simulation.effect_kind import Batch, EffectKind, Layer, ViewBounds
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, Layer, Output, Shader, ViewBounds
 from thruster_gl.simulation.environment import MAX_TIME_STEP, CollisionPlane, Environment
 from thruster_gl.simulation.flames import RGB_MASK
 from thruster_gl.simulation.particle_atlas import TextureAtlas
@@ -25,6 +25,12 @@ _SCATTER = 0.9  # the largest sideways speed that a bounce adds, as a fraction o
 _MAX_AGING_RATE = 1e12  # so that float32 cannot overflow
 
 
+def create_particle_shader(blend_passes: int, outputs: Output, *enabled_switches: str) -> Shader:
+    """Return a variant of particle.vert and particle.frag."""
+    switches = {name: name in enabled_switches for name in ("SPARKS", "TEXTURED", "EMISSION")}
+    return Shader("particle", 4, blend_passes, outputs, switches)
+
+
 def get_aging_rate(dt: float, wall_dt: float) -> float:
     """Return the seconds by which particles age in a second of game time."""
     return min(wall_dt / dt, _MAX_AGING_RATE)
@@ -36,6 +42,8 @@ def get_drag_integrals(drag: Any, time: Any, ops: MathOps) -> tuple[Floats, Floa
     With these as `retention`, `first` and `second`, a particle under a constant acceleration `a` moves by
     `velocity * first + a * second`, and its velocity becomes `velocity * retention + a * first`.
     """
+    if type(drag) is float and not drag:
+        return 1.0, time, time * time / 2
     drag = drag + _MIN_DRAG
     change = ops.expm1(-drag * time)
     first = change / -drag
@@ -113,7 +121,7 @@ class ParticlePool(Table, EffectKind):
         self._environment = environment
         self._culler = Culler()
         self._mapped_version: object = None
-        self._mapped_indices = np.zeros(0, np.intp)
+        self._mapped_indices = np.zeros(0, np.float32)
 
     @override
     def _create_views(self) -> None:
@@ -130,25 +138,21 @@ class ParticlePool(Table, EffectKind):
         """Return `count` rows for new particles, reusing those of dead ones first."""
         return self.allocate_rows((self.life[: self.row_count] <= 0).nonzero()[0], count)
 
-    def set_style(self, rows: BatchIndex, style: ParticleStyle) -> None:
-        """Set the style of new particles."""
-        self.style_index[rows] = self.styles.register_style(style)
-
     def find_style_indices(self) -> IntArray:
         """Return the style indices of the live particles and of the pool's emitters."""
         self.flush()
-        return np.append(self.style_index[self.get_live_rows()].astype(np.intp), self._mapped_indices)
+        return np.append(self.style_index[self.get_live_rows()], self._mapped_indices).astype(np.intp)
 
     def map_styles[T: Any](
         self, source: StyleRegistry[T], convert: Callable[[T], ParticleStyle | None]
-    ) -> IntArray:
+    ) -> FloatArray:
         """Return the `style_index` of each style of the pool's emitters, by its index in `source`.
 
         The result maps `NO_STYLE`, and each style that `convert` returns None for, to `NO_STYLE`.
         """
         if source.version is not self._mapped_version:
             indices = self.styles.register_styles([convert(style) for style in source.styles.values()])
-            self._mapped_indices = np.full(max(source.styles, default=0) + 2, NO_STYLE)
+            self._mapped_indices = np.full(max(source.styles, default=0) + 2, NO_STYLE, np.float32)
             self._mapped_indices[list(source.styles)] = indices
             self._mapped_version = source.version
         return self._mapped_indices
@@ -223,19 +227,14 @@ class ParticlePool(Table, EffectKind):
                 self.velocity[:count] += gravity * gravity_scale * first
             return
 
-        retention, first, second = self._get_step_integrals(
-            self.styles.get_field_column("drag"), dt, ARRAY_OPS
-        )
+        drag = self.styles.get_field_column("drag")
+        retention, first, second = self._get_step_integrals(drag, dt, ARRAY_OPS)
         per_style = [first, retention]
         if gravity or wind_step:
             acceleration = self.styles.get_field_column("gravity_scale") * gravity
             per_style += [acceleration * second + wind_step, acceleration * first]
-        style_indices = self.style_index[:count].astype(np.intp)
-        # A dead particle's style may have been removed.
-        per_particle = [
-            values.take(style_indices, mode="clip")
-            for values in np.array(np.broadcast_arrays(*per_style), np.complex64)
-        ]
+        indices = self.style_index[:count].astype(np.intp)  # a dead particle's may be out of range
+        per_particle = [np.asarray(values, np.complex64).take(indices, mode="clip") for values in per_style]
         offset = self.offset[:count]
         velocity = self.velocity[:count]
         offset += velocity * per_particle[0]
@@ -280,7 +279,6 @@ class ParticlePool(Table, EffectKind):
         restitution = np.minimum(style.bounce * (1.3 - 0.6 * abs(scatter)), 1)
         normal_speed = np.maximum(velocity.real, bounce_speed * restitution)
         friction = np.minimum((1 - _TANGENTIAL_RETENTION) * abs(velocity.imag), impact_speed)
-        tangential_speed = (
-            velocity.imag - np.copysign(friction, velocity.imag) + _SCATTER * scatter * bounce_speed
-        )
+        friction = np.copysign(friction, velocity.imag)
+        tangential_speed = velocity.imag - friction + _SCATTER * scatter * bounce_speed
         self.velocity[rows] = (normal_speed + 1j * tangential_speed) * normal

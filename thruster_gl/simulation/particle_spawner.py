@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple, override
+from typing import Any, override
 
 import numpy as np
 
 from thruster_gl.config.flame import NO_TINT
 from thruster_gl.config.particle import ParticleStyle
+from thruster_gl.core import table
+from thruster_gl.core.array_ops import enumerate_runs
 from thruster_gl.core.datatypes import FloatArray, IntArray
-from thruster_gl.core.ops import BatchIndex, MathOps
-from thruster_gl.core.table import ARRAY_OPS, Table, column
+from thruster_gl.core.ops import MathOps
+from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS, Table, column
 from thruster_gl.simulation.effect_kind import (
     ADDITIVE_PASS,
     ALPHA_PASS,
@@ -20,67 +22,56 @@ from thruster_gl.simulation.effect_kind import (
     Shader,
     get_emissive_passes,
 )
-from thruster_gl.simulation.environment import Environment
+from thruster_gl.simulation.environment import MAX_TIME_STEP, Environment
 from thruster_gl.simulation.flames import ALPHA_MASK
-from thruster_gl.simulation.particle_pool import NO_OWNER, ParticlePool, get_drag_integrals
+from thruster_gl.simulation.particle_pool import (
+    NO_OWNER,
+    ParticlePool,
+    create_particle_shader,
+    get_drag_integrals,
+)
+from thruster_gl.simulation.particle_sampler import SpawnSampler
 
 _MAX_BATCH_SIZE = 16_384  # particles, so that the temporary arrays stay small
 
-
-def _create_shader(blend_passes: int, output: Output, *, is_textured: bool) -> Shader:
-    switches = {"SPARKS": False, "TEXTURED": is_textured, "EMISSION": output is Output.EMISSION}
-    return Shader("particle", 4, blend_passes, output, switches)
-
-
-_IMAGE = _create_shader(ALPHA_PASS | EMISSIVE_PASSES, Output.FRAME, is_textured=True)
-_SMOKE = _create_shader(ALPHA_PASS, Output.FRAME, is_textured=False)  # a third faster
-_EMISSION = _create_shader(ALPHA_PASS, Output.EMISSION, is_textured=True)
-
-
-class ParticleSources(NamedTuple):
-    """Where and how particles start. Each field is one value, or an array.
-
-    Attributes:
-        position: In world space, including `world_shift`.
-        direction: A unit vector, or 0 for all directions.
-        age: The seconds that have passed since they started.
-        size_scale: Multiplies the sizes, but unlike `radius` not the speeds.
-        carrier_velocity: A velocity on which drag does not act, and which does not turn a streak.
-        is_spark: Whether they are in `Fleet.sparks`.
-    """
-
-    position: Any
-    radius: Any
-    direction: Any = 0j
-    velocity: Any = 0j
-    tint: Any = NO_TINT
-    alpha_bits: Any = ALPHA_MASK
-    age: Any = 0.0
-    size_scale: Any = 1.0
-    lifetime_scale: Any = 1.0
-    carrier_velocity: Any = 0j
-    owner: Any = NO_OWNER
-    is_spark: Any = False
+_IMAGE = create_particle_shader(ALPHA_PASS | EMISSIVE_PASSES, Output.FRAME, "TEXTURED")
+_SMOKE = create_particle_shader(ALPHA_PASS, Output.FRAME)  # a third faster
+_EMISSION = create_particle_shader(ALPHA_PASS, Output.EMISSION, "TEXTURED", "EMISSION")
 
 
 class _SourceQueue(Table):
-    """The sources that have not spawned yet. Besides the first two, its columns are `ParticleSources`."""
+    """One row per source that has not spawned yet. `emit` writes the columns in this order."""
 
     style_index = column(np.intp, "source")
     count = column(np.intp, "source")
-
-    position = column(np.complex128, "source")
-    radius = column(np.float32, "source")
-    direction = column(np.complex64, "source")
+    anchor = column(np.complex64, "source")
+    offset = column(np.complex64, "source")
+    axis = column(np.complex64, "source")  # the direction, times the radius
+    half_spread = column(np.float32, "source")
     velocity = column(np.complex64, "source")
-    tint = column(np.int32, "source")
-    alpha_bits = column(np.uint32, "source")
-    age = column(np.float64, "source")
-    size_scale = column(np.float32, "source")
+    size_scale = column(np.float32, "source")  # includes the radius
     lifetime_scale = column(np.float32, "source")
+    color = column(np.uint32, "source")
+    is_tinted = column(np.bool_, "source")
     carrier_velocity = column(np.complex64, "source")
     owner = column(np.int32, "source")
     is_spark = column(np.bool_, "source")
+    age = column(np.float64, "source")
+    age_step = column(np.float64, "source")
+    offset_step = column(np.complex64, "source")
+    angle_step = column(np.float32, "source")
+
+
+def _convert_samples(samples: FloatArray, ops: MathOps, style: ParticleStyle, half_spread: Any) -> list[Any]:
+    """Return the offset, velocity, lifetime, radius and variation for an emitter of radius 1 along +x."""
+    speed, life, size, deviation, squared_scatter, scatter_angle, variation = ops.scale_to_ranges(
+        style.spawn_ranges, samples
+    )
+    # A narrow cone is densest on its axis, and a full circle is uniform.
+    curvature = half_spread * (0.5 - half_spread / math.tau)
+    outward = ops.make_rotation(deviation * (deviation * deviation * curvature + (half_spread - curvature)))
+    offset = outward * style.start_distance + ops.make_rotation(scatter_angle) * squared_scatter**0.5
+    return [offset, outward * speed, life, size, variation]
 
 
 class SpawningPool(ParticlePool):
@@ -90,7 +81,7 @@ class SpawningPool(ParticlePool):
         queued_count: The number of particles that `emit` has queued.
     """
 
-    variation = column(np.uint32)  # three random bytes, and 255 in the last if the particle is tinted
+    variation = column(np.float32)  # a random fraction, plus 1 if the particle is tinted
     carrier_velocity = column(np.complex64)
     is_spark = column(np.bool_)
 
@@ -99,49 +90,103 @@ class SpawningPool(ParticlePool):
 
     def __init__(self, layer: Layer, environment: Environment, rng: np.random.Generator) -> None:
         super().__init__(layer, environment)
+        self.is_used = False
         self.queued_count = 0
-        self._rng = rng
+        self._sampler = SpawnSampler(rng, len(ParticleStyle().spawn_ranges), _convert_samples)
         self._queue = _SourceQueue()
         self._has_carriers = False
+        self._has_steps = False  # whether any source in the queue has them
 
-    def emit(self, style: ParticleStyle, count: int | IntArray, *arguments: Any, **keywords: Any) -> None:
-        """Queue `count` particles for each of `ParticleSources(*arguments, **keywords)`.
+    def emit(
+        self,
+        style: ParticleStyle,
+        count: Any,
+        position: Any,
+        radius: Any,
+        direction: Any = 0j,
+        velocity: Any = 0j,
+        tint: Any = NO_TINT,
+        alpha_bits: Any = ALPHA_MASK,
+        age: Any = 0.0,
+        size_scale: Any = 1.0,
+        lifetime_scale: Any = 1.0,
+        carrier_velocity: Any = 0j,
+        owner: Any = NO_OWNER,
+        is_spark: bool = False,
+        steps: tuple[Any, Any, Any] | None = None,
+        style_index: Any = None,
+    ) -> None:
+        """Queue `count` particles for one source, or for each element of an array `position`.
 
-        There is one source, or one per element if `position` is an array. The queue is spawned in one batch
-        by `flush`, or by `update` after the existing particles have moved.
+        The queue is spawned in one batch by `flush`, or by `update` after the existing particles have moved.
+        With an array `position`, the other arguments may have one element per source too. `direction` is a
+        unit vector, or 0 for all directions. `size_scale` multiplies sizes, but unlike `radius` not speeds.
+        Drag does not act on `carrier_velocity`, and it does not turn a streak. `is_spark` puts the particles
+        in `Fleet.sparks`. `steps` are the changes in age, position and angle from each particle of a source
+        to the next. With `style_index` from `map_styles`, `style` may be a proxy for several styles.
         """
-        sources = ParticleSources(*arguments, **keywords)
-        style_index = self.styles.register_style(style)
+        ops = ARRAY_OPS if isinstance(position, np.ndarray) else SCALAR_OPS
+        is_omnidirectional = direction == 0
+        is_tinted = tint != NO_TINT
+        values = (
+            self.styles.register_style(style) if style_index is None else style_index,
+            count,
+            *ops.split_high_low(position - self._environment.world_shift),
+            ops.where(is_omnidirectional, 1, direction) * radius,
+            ops.where(is_omnidirectional, math.pi, style.half_spread),
+            velocity,
+            size_scale * radius,
+            lifetime_scale,
+            ops.where(is_tinted, tint, style.packed_color) | alpha_bits,
+            is_tinted,
+            carrier_velocity,
+            owner,
+            is_spark,
+            age,
+            *(steps or (0.0, 0j, 0.0)),
+        )
         queue = self._queue
         first_row = queue.row_count
-        if isinstance(sources.position, np.ndarray):
-            queue.resize(first_row + len(sources.position))
+        if ops is SCALAR_OPS:
+            queue.resize(first_row + 1)
+            queue.storage["source"][first_row] = values
+            self.queued_count += count
+        else:
+            queue.resize(first_row + len(position))
             records = queue.storage["source"][first_row : queue.row_count]
-            for name, value in {"style_index": style_index, "count": count, **sources._asdict()}.items():
+            for name, value in zip(records.dtype.names or (), values, strict=True):
                 records[name] = value
             self.queued_count += int(records["count"].sum())
-        else:
-            queue.resize(first_row + 1)
-            queue.storage["source"][first_row] = (style_index, count, *sources)
-            self.queued_count += int(count)
+        self._has_carriers = self._has_carriers or ops.any(carrier_velocity != 0)
+        self.is_used = True
+        self._has_steps |= steps is not None
 
     @override
     def flush(self) -> None:
-        if not self._queue.row_count:
+        queue = self._queue
+        if not queue.row_count:
             return
-        work_per_row = max(self.queued_count / self._queue.row_count, 1)
-        for queue, index, ops in self._queue.iter_batches(range(self._queue.row_count), work_per_row):
-            for source_rows, _ in ops.repeat_rows(index, queue.count[index]):
-                new_rows = self.allocate_particles(ops.count_rows(source_rows))
-                for start in range(0, len(new_rows), _MAX_BATCH_SIZE):
-                    chunk = slice(start, start + _MAX_BATCH_SIZE)
-                    rows = source_rows[chunk] if isinstance(source_rows, np.ndarray) else source_rows
-                    sources = ParticleSources(
-                        *[getattr(queue, name)[rows] for name in ParticleSources._fields]
-                    )
-                    self.spawn_particles(ops.to_index(new_rows[chunk]), queue.style_index[rows], sources, ops)
-        self._queue.resize(0)
-        self._queue.shrink_capacity()
+        new_rows = self.allocate_particles(self.queued_count)
+        if len(new_rows) <= table.MAX_SCALAR_ROWS:
+            counts = queue.scalar_view.count
+            spawns = [
+                (source, number) for source in range(queue.row_count) for number in range(counts[source])
+            ]
+            for row, (source, number) in zip(new_rows.tolist(), spawns, strict=True):
+                self._spawn_particles(row, source, number, SCALAR_OPS)
+        else:
+            # A single source is not repeated for each particle: numpy broadcasts its values.
+            counts = queue.count[: queue.row_count]
+            sources = np.arange(len(counts)).repeat(counts) if len(counts) > 1 else None
+            numbers = np.arange(len(new_rows)) if sources is None else enumerate_runs(counts)
+            for start in range(0, len(new_rows), _MAX_BATCH_SIZE):
+                batch = slice(start, start + _MAX_BATCH_SIZE)
+                self._spawn_particles(
+                    new_rows[batch], 0 if sources is None else sources[batch], numbers[batch], ARRAY_OPS
+                )
+        queue.resize(0)
+        queue.shrink_capacity()
+        self._has_steps = False
         self.queued_count = 0
 
     @override
@@ -155,54 +200,48 @@ class SpawningPool(ParticlePool):
         smoke_passes = 0 if self.styles.get_field_max("is_textured") else blend_passes & ALPHA_PASS
         return {_SMOKE: smoke_passes, _IMAGE: blend_passes & ~smoke_passes, _EMISSION: ALPHA_PASS}
 
-    def spawn_particles(
-        self, rows: BatchIndex, style_index: IntArray, sources: ParticleSources, ops: MathOps
-    ) -> None:
-        """Fill `rows` with one particle per element of `sources`, and advance each to its age."""
-        environment = self._environment
+    def _spawn_particles(self, rows: Any, sources: Any, number: Any, ops: MathOps) -> None:
+        """Fill `rows` with the particles that have the index `number` in `sources`, advanced to their age."""
+        queue, index, source_ops = self._queue.get_batch(sources)
+        style_index = queue.style_index[index]
         style = self.styles.get_style(style_index)
-        samples = ops.sample_ranges(self._rng, style.spawn_ranges, ops.count_rows(rows))
-        speed, life, size, deviation, squared_scatter, scatter_angle, random_bits = samples
-
-        # A narrow cone is densest on its axis, and a full circle is uniform.
-        is_omnidirectional = sources.direction == 0
-        half_spread: FloatArray = ops.where(is_omnidirectional, math.pi, style.half_spread)
-        angle = deviation * (
-            half_spread - (1 - deviation * deviation) * half_spread * (0.5 - half_spread / math.tau)
+        offset, velocity, life, size, variation = self._sampler.take_samples(
+            ops.count_rows(rows), ops, (style, queue.half_spread[index]), source_ops is SCALAR_OPS
         )
-        outward = (
-            ops.make_rotation(angle) * ops.where(is_omnidirectional, 1, sources.direction) * sources.radius
-        )
-        velocity = outward * speed + sources.velocity
-        anchor, offset = ops.split_high_low(sources.position - environment.world_shift)
-        if self.styles.get_field_max("start_distance"):
-            offset += outward * style.start_distance
-        if self.styles.get_field_max("spawn_radius"):
-            offset += ops.make_rotation(scatter_angle) * (squared_scatter**0.5 * sources.radius)
-        max_life = life * sources.lifetime_scale
-        if ops.any(sources.age > 0):
-            age = ops.minimum(sources.age, max_life)
+        axis = queue.axis[index]
+        origin = queue.offset[index]
+        age = queue.age[index]
+        if self._has_steps:
+            age = age + number * queue.age_step[index]
+            origin = origin + number * queue.offset_step[index]
+            if source_ops.any(queue.angle_step[index] != 0):
+                axis = axis * ops.make_rotation(number * queue.angle_step[index])
+        offset = offset * axis + origin
+        velocity = velocity * axis + queue.velocity[index]
+        max_life = life = life * queue.lifetime_scale[index]
+        carrier_velocity = queue.carrier_velocity[index]
+        if self._has_steps or source_ops.any(age > 0):
+            life = max_life - age
+            age = ops.minimum(age, MAX_TIME_STEP)
             retention, first, second = get_drag_integrals(style.drag, age, ops)
-            acceleration = environment.gravity * style.gravity_scale
-            offset += velocity * first + acceleration * second
-            offset += (sources.carrier_velocity + environment.wind_velocity) * age
+            acceleration = self._environment.gravity * style.gravity_scale
+            drift_velocity = carrier_velocity + self._environment.wind_velocity
+            offset = offset + velocity * first + acceleration * second + drift_velocity * age
             velocity = velocity * retention + acceleration * first
 
         particles = self.get_view(ops)
-        is_tinted = sources.tint != NO_TINT
-        particles.anchor[rows] = anchor
+        particles.anchor[rows] = queue.anchor[index]
         particles.offset[rows] = offset
         particles.velocity[rows] = velocity
         particles.max_life[rows] = max_life
-        particles.life[rows] = max_life - sources.age
-        particles.size[rows] = size * sources.radius * sources.size_scale
-        particles.color[rows] = ops.where(is_tinted, sources.tint, style.packed_color) | sources.alpha_bits
-        particles.variation[rows] = ops.truncate(random_bits) | ops.where(is_tinted, ALPHA_MASK, 0)
+        particles.life[rows] = life
+        particles.size[rows] = size * queue.size_scale[index]
+        particles.color[rows] = queue.color[index]
+        particles.variation[rows] = variation + queue.is_tinted[index]
         particles.style_index[rows] = style_index
-        particles.carrier_velocity[rows] = sources.carrier_velocity
-        particles.owner[rows] = sources.owner
-        particles.is_spark[rows] = sources.is_spark
-        self._has_carriers = self._has_carriers or ARRAY_OPS.any(np.asarray(sources.carrier_velocity))
+        particles.carrier_velocity[rows] = carrier_velocity
+        particles.owner[rows] = queue.owner[index]
+        particles.is_spark[rows] = queue.is_spark[index]
 
     @override
     def _spawn_due_particles(self, dt: float, wall_dt: float) -> None:

@@ -2,29 +2,42 @@
 
 from collections.abc import Mapping
 from operator import attrgetter
-from typing import override
+from typing import Any, override
 
 import numpy as np
 
-from thruster_gl.config.flame import FlameStyle
+from thruster_gl.config.flame import NO_FLAME, FlameStyle
 from thruster_gl.core.array_ops import enumerate_runs
 from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
-from thruster_gl.simulation.effect_kind import EMISSIVE_PASSES, Shader, get_emissive_passes
+from thruster_gl.simulation.effect_kind import EMISSIVE_PASSES, Output, Shader, get_emissive_passes
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import MAX_THROTTLE, RGB_MASK, ThrusterTable
-from thruster_gl.simulation.particle_pool import NO_OWNER, ParticlePool, get_aging_rate
+from thruster_gl.simulation.particle_pool import (
+    NO_OWNER,
+    ParticlePool,
+    create_particle_shader,
+    get_aging_rate,
+)
+from thruster_gl.simulation.particle_sampler import SpawnSampler
 
 type _SpawnBatch = tuple[ThrusterTable, BatchIndex, FloatArray, MathOps]
 """Thrusters that spawn one spark each, with the number of spawn intervals since it was due."""
 
 _REFERENCE_SPAWN_RATE = FlameStyle.spark_rate
 
-_SPARK = Shader(
-    "particle", 4, EMISSIVE_PASSES, switches={"SPARKS": True, "TEXTURED": False, "EMISSION": False}
-)
+_SPARK = create_particle_shader(EMISSIVE_PASSES, Output.FRAME | Output.EMISSION, "SPARKS")
 _get_spark_style = attrgetter("spark_style")
+
+
+def _convert_samples(samples: FloatArray, ops: MathOps, style: FlameStyle) -> list[Any]:
+    """Return the axial fraction, lateral offset, velocity, lifetime and radius, for a flame along +x."""
+    axial_fraction, lateral_offset, lateral_speed, life, size = ops.scale_to_ranges(
+        style.spark_ranges, samples
+    )
+    offset = ops.make_vector(0.0, lateral_offset * (1 - axial_fraction))
+    return [axial_fraction, offset, ops.make_vector(style.spark_drift, lateral_speed), life, size]
 
 
 class SparkPool(ParticlePool):
@@ -37,7 +50,7 @@ class SparkPool(ParticlePool):
         self._flames = flames
         self._thrusters = flames.thrusters
         self._flame_styles = flames.styles
-        self._rng = rng
+        self._sampler = SpawnSampler(rng, len(NO_FLAME.spark_ranges), _convert_samples)
         self._spark_opacity_version = 0
         self._time_until_count = 0.0  # no thruster can exceed `max_sparks` sooner, so no sparks need counting
 
@@ -73,42 +86,42 @@ class SparkPool(ParticlePool):
     def _spawn_due_particles(self, dt: float, wall_dt: float) -> None:
         self.flush()
         rows = self._flames.allocator.get_rows_to_process()
-        if not dt or not len(rows):
-            return
         max_spawns_per_row = self._flame_styles.get_field_max("spark_rate") * dt
+        if not max_spawns_per_row or not len(rows):
+            return
+        self._time_until_count -= dt
         batches: list[_SpawnBatch] = []
-        for thrusters, index, ops in self._thrusters.iter_batches(rows, max(max_spawns_per_row, 1)):
+        for thrusters, index, ops in self._thrusters.iter_batches(rows, max(max_spawns_per_row / 2, 1)):
             accumulator = thrusters.spawn_accumulator[index]
             accumulator += thrusters.spawn_rate[index] * dt
             thrusters.spawn_accumulator[index] = accumulator
             for due_index in ops.select_batches(index, accumulator >= 1):
                 batches += self._take_due_spawns(thrusters, due_index, ops)
-
-        self._time_until_count -= dt
-        if batches and self._time_until_count <= 0:
-            self._time_until_count = self._evict_sparks(batches)
-        for batch in batches:
-            self._spawn_sparks(*batch, get_aging_rate(dt, wall_dt))
+        if batches:
+            if self._time_until_count <= 0:
+                self._time_until_count = self._evict_sparks(batches)
+            spark_style_indices = self.map_styles(self._flame_styles, _get_spark_style)
+            aging_rate = get_aging_rate(dt, wall_dt)
+            for batch in batches:
+                self._spawn_sparks(*batch, spark_style_indices, aging_rate)
 
     def _take_due_spawns(
         self, thrusters: ThrusterTable, index: BatchIndex, ops: MathOps
     ) -> list[_SpawnBatch]:
         """Remove the integer part of each accumulator, and return that many spawns."""
-        accumulator: FloatArray = thrusters.spawn_accumulator[index]
-        if not ops.any(accumulator >= 2):
-            accumulator = accumulator - 1
+        accumulator = thrusters.spawn_accumulator[index] - 1
+        if not ops.any(accumulator >= 1):
             thrusters.spawn_accumulator[index] = accumulator
             return [(thrusters, index, accumulator, ops)]
         style = self._flame_styles.get_style(thrusters.flame_style_index[index])
         # The limit scales with the rate, so that it never applies to a frame of normal length.
         limit = style.spark_burst * ops.maximum(thrusters.spawn_rate[index] / _REFERENCE_SPAWN_RATE, 1.0)
-        accumulator = ops.minimum(accumulator, limit)
-        due_count = ops.floor(accumulator)
-        thrusters.spawn_accumulator[index] = accumulator - due_count
-        spawn_count = ops.truncate(ops.minimum(due_count, style.max_sparks))
+        accumulator = ops.minimum(accumulator + 1, limit)
+        count = ops.minimum(accumulator, style.max_sparks)
+        thrusters.spawn_accumulator[index] = accumulator % 1
         return [
             (thrusters, rows, thrusters.spawn_accumulator[rows] + younger_count, ops)
-            for rows, younger_count in ops.repeat_rows(index, spawn_count)
+            for rows, younger_count in ops.repeat_rows(index, ops.truncate(count))
         ]
 
     def _spawn_sparks(
@@ -117,44 +130,40 @@ class SparkPool(ParticlePool):
         index: BatchIndex,
         interval_count: FloatArray,
         ops: MathOps,
+        spark_style_indices: FloatArray,
         aging_rate: float,
     ) -> None:
         """Spawn one spark per row, where the nozzle was when it was due, and advance it to the present."""
         count = ops.count_rows(index)
         style_index = thrusters.flame_style_index[index]
         style = self._flame_styles.get_style(style_index)
-        axial_fraction, lateral_offset, lateral_speed, life, size = ops.sample_ranges(
-            self._rng, style.spark_ranges, count
-        )
+        samples = self._sampler.take_samples(count, ops, (style,), isinstance(style, FlameStyle))
+        axial_fraction, lateral_offset, velocity, life, size = samples
         age = ops.to_float32(interval_count / thrusters.spawn_rate[index])
         wall_age = age if aging_rate == 1 else age * aging_rate
         scale = thrusters.spark_scale[index]
         direction = thrusters.exhaust_direction[index]
-        scaled_direction = direction * scale
         ship_velocity = ops.to_complex64(thrusters.velocity[index])
-        velocity = ops.make_vector(style.spark_drift, lateral_speed) * scaled_direction
-        velocity += ship_velocity * style.spark_inherit
+        scaled_direction = direction * scale
+        velocity = velocity * scaled_direction + ship_velocity * style.spark_inherit
 
         world_shift = self._environment.world_shift
         nozzle = thrusters.position[index] - world_shift if world_shift else thrusters.position[index]
         anchor, offset = ops.split_high_low(nozzle)
-        offset += direction * ops.make_vector(
-            axial_fraction * thrusters.flame_length[index], lateral_offset * (1 - axial_fraction) * scale
-        )
-        offset += velocity * wall_age - ship_velocity * age
+        offset += direction * (axial_fraction * thrusters.flame_length[index])
+        offset += lateral_offset * scaled_direction
+        offset += ((velocity if aging_rate == 1 else velocity * aging_rate) - ship_velocity) * age
 
         new_rows = ops.to_index(self.allocate_particles(count))
         sparks = self.get_view(ops)
         sparks.anchor[new_rows] = anchor
         sparks.offset[new_rows] = offset
-        sparks.velocity[new_rows] = velocity * ops.power(style.spark_drag, wall_age)
+        sparks.velocity[new_rows] = velocity * ops.exp(wall_age * -style.spark_drag_rate)
         sparks.max_life[new_rows] = life
         sparks.life[new_rows] = life - wall_age
         sparks.size[new_rows] = size * scale
         sparks.color[new_rows] = thrusters.spark_color[index]
-        sparks.style_index[new_rows] = ops.take(
-            self.map_styles(self._flame_styles, _get_spark_style), style_index
-        )
+        sparks.style_index[new_rows] = ops.take(spark_style_indices, style_index)
         sparks.owner[new_rows] = thrusters.row_number[index]
 
     def _evict_sparks(self, batches: list[_SpawnBatch]) -> float:
