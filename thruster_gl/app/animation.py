@@ -68,11 +68,11 @@ def render_frames(
                 framing.fade_margins(pixels)
             return Image.fromarray(pixels).convert("RGB" if background else "RGBA")
 
-        fleets = framing.simulate_frames(spec, timeline, size)
+        fleets = framing.simulate_frames(spec, timeline.times, size)
         for fleet in itertools.islice(fleets, timeline.crossfade_count, timeline.frame_count):
             yield render_fleet(fleet)
         # Simulating the lead-in frames again uses less memory than keeping them.
-        lead_in_fleets = framing.simulate_frames(spec, timeline, size)
+        lead_in_fleets = framing.simulate_frames(spec, timeline.times, size)
         for step, fleet in enumerate(fleets, start=1):
             fraction = step / (timeline.crossfade_count + 1)
             yield _blend_images(render_fleet(fleet), render_fleet(next(lead_in_fleets)), fraction)

@@ -99,7 +99,7 @@ def _create_preview_spec(args: argparse.Namespace) -> PreviewSpec:
     speed = None if args.speed is None else validate_number("--speed", args.speed, 0, MAX_SPEED)
     if args.pixel_size is not None:
         validate_number("--pixel-size", args.pixel_size, 0.01, 100)
-    options = {"seed": args.seed, "pixel_size": args.pixel_size, "post_effects": args.post_effects}
+    options = {name: vars(args)[name] for name in ("seed", "emits_once", "pixel_size", "post_effects")}
     return PreviewSpec(shown_styles, speed=speed, **options, **flame_options)
 
 
@@ -158,6 +158,12 @@ def _add_render_arguments(parser: argparse.ArgumentParser) -> None:
     scene = parser.add_argument_group("scene")
     scene.add_argument("--speed", type=float, help="world units per second (default: 0, or to fit the trail)")
     scene.add_argument("--seed", type=int, default=0, help="seed for flicker, sparks and bursts (default: 0)")
+    scene.add_argument(
+        "--emit",
+        dest="emits_once",
+        action=argparse.BooleanOptionalAction,
+        help="emit the particles only once",
+    )
     scene.add_argument("--pixel-size", type=float, help="draw pixel art, with cells of this many world units")
     scene.add_argument("--post-effects", action="store_true", help="add bloom, lighting and refraction")
 

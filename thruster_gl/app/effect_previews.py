@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, override
 
 import numpy as np
 
-from thruster_gl import BurstStyle, FlameStyle, Fleet, ParticleStyle, TrailStyle
+from thruster_gl import BurstStyle, FlameStyle, Fleet, ParticleStyle, TrailStyle, particles
 from thruster_gl.config.base import Style
 from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS
 from thruster_gl.simulation.flames import get_flame_bounds
@@ -63,11 +63,13 @@ def to_point(vector: complex) -> tuple[float, float]:
 class EffectPreview[StyleT: Style](ABC):
     """Shows `style` on a ship: as an attribute of its thruster, or as an effect that `start` creates.
 
-    A subclass replaces these defaults, in its constructor if they depend on the style.
+    A subclass replaces these defaults, in `configure` if they depend on the style.
 
     Attributes:
+        emits_once: For a kind that can be continuous or one-shot, the user's choice, or None.
         thruster_attribute: The attribute of the ship's thruster that is set to `style`, or None.
         duration: The seconds until a one-shot effect has disappeared, or 0 for a continuous effect.
+        onset_duration: The seconds until a one-shot effect has its typical shape, for a still image.
         warm_up_duration: The seconds that a continuous effect needs to reach its steady state.
         is_directional: Whether a one-shot effect is aimed forward by default.
         ship_scale: The scale of the ship's image, or 0 if the effect is shown without one by default.
@@ -78,6 +80,7 @@ class EffectPreview[StyleT: Style](ABC):
 
     thruster_attribute: str | None = None
     duration = 0.0
+    onset_duration = 0.1
     warm_up_duration = 0.0
     is_directional = False
     ship_scale = 1.0
@@ -85,8 +88,13 @@ class EffectPreview[StyleT: Style](ABC):
     has_exact_extent = False
     applies_edits_live = False
 
-    def __init__(self, style: StyleT) -> None:
+    def __init__(self, style: StyleT, emits_once: bool | None) -> None:
         self.style = style
+        self.emits_once = emits_once
+        self.configure()
+
+    def configure(self) -> None:  # noqa: B027
+        """Set the attributes that depend on `style`."""
 
     @abstractmethod
     def get_extent(self, ship: Ship) -> Extent:
@@ -112,9 +120,9 @@ class FlamePreview(EffectPreview[FlameStyle]):
     applies_edits_live = True
     thruster_attribute = "style"
 
-    def __init__(self, style: FlameStyle) -> None:
-        super().__init__(style)
-        self.warm_up_duration = min(max(style.spark_life[1], 1), _MAX_SPARK_WARM_UP)
+    @override
+    def configure(self) -> None:
+        self.warm_up_duration = min(max(self.style.spark_life[1], 1), _MAX_SPARK_WARM_UP)
 
     @override
     def get_extent(self, ship: Ship) -> Extent:
@@ -130,9 +138,9 @@ class TrailPreview(EffectPreview[TrailStyle]):
     needs_flame = True
     thruster_attribute = "trail"
 
-    def __init__(self, style: TrailStyle) -> None:
-        super().__init__(style)
-        self.warm_up_duration = style.seconds
+    @override
+    def configure(self) -> None:
+        self.warm_up_duration = self.style.seconds
 
     @override
     def get_extent(self, ship: Ship) -> Extent:
@@ -152,11 +160,12 @@ class TrailPreview(EffectPreview[TrailStyle]):
 class BurstPreview(EffectPreview[BurstStyle]):
     """A burst of the ship's radius. One without a fireball is a hit on the ship's nose."""
 
-    def __init__(self, style: BurstStyle) -> None:
-        super().__init__(style)
-        self.duration = style.seconds
-        self.is_directional = not style.fireball
-        self.ship_scale = _ENCLOSED_SHIP_SCALE if self.is_directional else 0
+    @override
+    def configure(self) -> None:
+        self.duration = self.style.total_seconds
+        self.onset_duration = self.style.seconds / 4
+        self.is_directional = not self.style.fireball
+        self.ship_scale = _ENCLOSED_SHIP_SCALE if self.is_directional and not self.style.points_forward else 0
 
     @override
     def get_extent(self, ship: Ship) -> Extent:
@@ -169,25 +178,40 @@ class BurstPreview(EffectPreview[BurstStyle]):
 
 
 class ParticlePreview(EffectPreview[ParticleStyle]):
-    """The particles of the ship's thruster."""
+    """Particles from the ship's thruster, or from one call of `emit`."""
 
-    thruster_attribute = "particles"
-
-    def __init__(self, style: ParticleStyle) -> None:
-        super().__init__(style)
-        self.warm_up_duration = min(style.max_lifetime, _MAX_SPARK_WARM_UP)
+    @override
+    def configure(self) -> None:
+        style = self.style
+        if self.emits_once is None:
+            self.emits_once = not style.rate or style in (particles.DEBRIS, particles.FIREWORK)
+        if self.emits_once:
+            self.duration = style.max_lifetime
+            self.onset_duration = style.lifetime[0] / 2
+            self.ship_scale = 0
+        else:
+            self.thruster_attribute = "particles"
+            self.warm_up_duration = style.max_lifetime
 
     @override
     def get_extent(self, ship: Ship) -> Extent:
         style = self.style
-        _, flight_time, _ = get_drag_integrals(style.drag, self.warm_up_duration, SCALAR_OPS)
+        _, flight_time, _ = get_drag_integrals(style.drag, style.max_lifetime, SCALAR_OPS)
         distance = (style.start_distance + style.speed[1] * float(flight_time)) * ship.radius
         margin = (style.spawn_radius + style.size[1] * max(style.size_curve)) * ship.radius
-        forward = distance * max(-math.cos(style.half_spread), 0)
-        lateral = distance * math.sin(min(style.half_spread, math.pi / 2))
-        return Extent(
-            distance + ship.speed * self.warm_up_duration + margin, forward + margin, lateral + margin
-        )
+        half_spread = math.pi if self.emits_once else style.half_spread
+        backward = distance + ship.speed * (1 - style.inherit_velocity) * self.warm_up_duration
+        forward = distance * max(-math.cos(half_spread), 0)
+        lateral = distance * math.sin(min(half_spread, math.pi / 2))
+        return Extent(backward + margin, forward + margin, lateral + margin)
+
+    @override
+    def start(self, fleet: Fleet, ship: Ship) -> None:
+        if self.emits_once:
+            direction = self.get_direction(ship)
+            fleet.emit(
+                to_point(ship.position), self.style, None, ship.radius, direction, to_point(ship.velocity)
+            )
 
 
 PREVIEW_CLASSES: dict[type[Style], type[EffectPreview[Any]]] = {
@@ -199,6 +223,6 @@ PREVIEW_CLASSES: dict[type[Style], type[EffectPreview[Any]]] = {
 """An entry gives its style class an option of `render`, a row in the gallery, and a preview in the studio."""
 
 
-def create_preview(style: Style) -> EffectPreview[Any]:
+def create_preview(style: Style, emits_once: bool | None = None) -> EffectPreview[Any]:
     """Return the preview of `style`."""
-    return PREVIEW_CLASSES[type(style)](style)
+    return PREVIEW_CLASSES[type(style)](style, emits_once)

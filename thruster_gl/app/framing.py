@@ -17,7 +17,6 @@ CROSSFADE_DURATION = 0.16
 """The seconds over which the end of a loop blends into its start."""
 
 _IMAGE_FILL_FRACTION = 0.88
-_ONSET_FRACTION = 0.25  # The fraction of its lifetime before a one-shot effect has its typical shape.
 _MIN_SEARCH_RADIUS = 2 * FACTOR.maximum  # In radii. No part of a burst reaches twice its nominal size.
 _BLOOM_MARGIN = 40  # World units, within which the bright part of the bloom lies.
 _LIFETIME_SAMPLE_COUNT = 24
@@ -43,6 +42,12 @@ class Timeline(NamedTuple):
         count = math.ceil(CROSSFADE_DURATION / self.time_step) if self.is_loop else 0
         return min(count, self.frame_count // 2)
 
+    @property
+    def times(self) -> list[float]:
+        """The times of the `crossfade_count` frames before the first, and then of all frames."""
+        indices = range(-self.crossfade_count, self.frame_count)
+        return [self.start_time + index * self.time_step for index in indices]
+
 
 class FrameSample(NamedTuple):
     """Measurements of one frame. The sample with the highest `score` makes the best still image."""
@@ -52,12 +57,12 @@ class FrameSample(NamedTuple):
     score: float = 0
 
 
-def simulate_frames(spec: PreviewSpec, timeline: Timeline, image_size: tuple[int, int]) -> Iterator[Fleet]:
-    """Yield the fleet for the `crossfade_count` frames before the timeline, then for each of its frames."""
+def simulate_frames(spec: PreviewSpec, times: list[float], image_size: tuple[int, int]) -> Iterator[Fleet]:
+    """Yield the fleet at each of `times`."""
     simulation = PreviewSimulation(spec, forward=_get_forward(image_size))
-    simulation.restart(-timeline.crossfade_count * timeline.time_step)
-    for frame_index in range(-timeline.crossfade_count, timeline.frame_count):
-        simulation.advance_to(timeline.start_time + frame_index * timeline.time_step)
+    simulation.restart(min(times[0], 0))
+    for time in times:
+        simulation.advance_to(time)
         yield simulation.fleet
 
 
@@ -92,49 +97,46 @@ def fade_margins(pixels: NDArray[np.uint8]) -> None:
 
 
 def sample_lifetime(spec: PreviewSpec, image_size: tuple[int, int]) -> list[FrameSample]:
-    """Measure evenly spaced frames of the one-shot effects, or one second of continuous effects."""
-    time_step = (spec.duration or 1) / _LIFETIME_SAMPLE_COUNT
-    return sample_frames(spec, Timeline(_LIFETIME_SAMPLE_COUNT, time_step, time_step), image_size)
+    """Measure the one-shot effects, most densely at their start, or one second of continuous effects."""
+    fractions = np.linspace(0, 1, _LIFETIME_SAMPLE_COUNT + 1)[1:] ** 1.5
+    return sample_frames(spec, ((spec.duration or 1) * fractions).tolist(), image_size)
 
 
-def sample_frames(spec: PreviewSpec, timeline: Timeline, image_size: tuple[int, int]) -> list[FrameSample]:
-    """Measure the frames of `timeline`. If all extents of `spec` are exact, return one empty sample.
+def sample_frames(spec: PreviewSpec, times: list[float], image_size: tuple[int, int]) -> list[FrameSample]:
+    """Measure the frames at `times`. If all extents of `spec` are exact, return one empty sample.
 
     Only the shaders define an effect's shape, so this renders small images and measures their pixels: first
     zoomed out far enough for any effect, then zoomed in on the result.
     """
     if all(preview.has_exact_extent for preview in spec.previews):
         return [FrameSample(0, Extent(0, 0, 0))]
-    min_view_radius = max(1.1 * max(measure_sparks(spec, timeline, image_size)), spec.radius)
+    min_view_radius = max(1.1 * max(measure_sparks(spec, times, image_size)), spec.radius)
+    onset_duration = max(preview.onset_duration for preview in spec.previews)
     with Offscreen((_SAMPLE_IMAGE_SIZE, _SAMPLE_IMAGE_SIZE), background=(0, 0, 0, 0)) as offscreen:
 
         def sample_within(view_radius: float) -> Iterator[FrameSample]:
             camera = Camera(zoom=_SAMPLE_IMAGE_SIZE / 2 / max(view_radius, min_view_radius))
-            for index, fleet in enumerate(simulate_frames(spec, timeline, image_size)):
+            for time, fleet in zip(times, simulate_frames(spec, times, image_size), strict=True):
                 pixels = offscreen.render(fleet, camera)
                 visible_indices = np.array((pixels[..., 3] > _MAX_NEGLIGIBLE_ALPHA).nonzero())
                 down, right = (visible_indices + 0.5 - _SAMPLE_IMAGE_SIZE / 2) / camera.zoom
-                onset_weight = min((index + 1) / timeline.frame_count / _ONSET_FRACTION, 1)
-                yield FrameSample(
-                    timeline.start_time + (index - timeline.crossfade_count) * timeline.time_step,
-                    _get_point_extent(right - 1j * down, image_size),
-                    _measure_detail(pixels) * onset_weight,
-                )
+                score = _measure_detail(pixels) * min(time / onset_duration, 1)
+                yield FrameSample(time, _get_point_extent(right - 1j * down, image_size), score)
 
         coarse_samples = sample_within(max(_MIN_SEARCH_RADIUS * spec.radius, 2 * max(spec.get_extent())))
         return list(sample_within(1.5 * max(max(sample.extent) for sample in coarse_samples)))
 
 
-def measure_sparks(spec: PreviewSpec, timeline: Timeline, image_size: tuple[int, int]) -> Extent:
-    """Return the extent of the sparks in all frames of `timeline`."""
-    fleets = simulate_frames(spec, timeline, image_size)
+def measure_sparks(spec: PreviewSpec, times: list[float], image_size: tuple[int, int]) -> Extent:
+    """Return the extent of the sparks in the frames at `times`."""
+    fleets = simulate_frames(spec, times, image_size)
     return merge_extents(_get_point_extent(fleet.sparks.position @ (1, 1j), image_size) for fleet in fleets)
 
 
 def _measure_detail(pixels: NDArray[np.uint8]) -> float:
     """Return the total variation of an image, which is higher for a fireball with sparks than for a flash."""
-    premultiplied = pixels[..., :3] * (pixels[..., 3:] / 255)
-    return float(sum(np.abs(np.diff(premultiplied, axis=axis)).sum() for axis in (0, 1)))
+    brightness = pixels[..., 0].astype(np.int32) + pixels[..., 1] + pixels[..., 2]
+    return float(sum(np.abs(np.diff(brightness * pixels[..., 3], axis=axis)).sum() for axis in (0, 1)))
 
 
 def _get_forward(image_size: tuple[int, int]) -> complex:

@@ -57,6 +57,7 @@ class PreviewSpec:
         flame_length: The thruster's `shield_radius`, in radii.
         speed: World units per second, or None for the speed that shows the effects best.
         is_directional: Whether one-shot effects are aimed forward, or None for their own default.
+        emits_once: Whether particles come from `emit` and not from the thruster, or None for their default.
         repeat_delay: The seconds from the end of the one-shot effects to their next start. The default keeps
             their end out of a loop's crossfade.
         post_effects: Whether to apply bloom, lighting and refraction.
@@ -72,6 +73,7 @@ class PreviewSpec:
     flight_path: FlightPath = FlightPath.STRAIGHT
     engine_mode: EngineMode = EngineMode.ON
     is_directional: bool | None = None
+    emits_once: bool | None = None
     repeat_delay: float = 0.24
     seed: int = 0
     pixel_size: float | None = None
@@ -80,7 +82,7 @@ class PreviewSpec:
     @property
     def previews(self) -> list[EffectPreview[Any]]:
         """The preview of each style."""
-        return [create_preview(style) for style in self.styles]
+        return [create_preview(style, self.emits_once) for style in self.styles]
 
     @property
     def has_thruster(self) -> bool:

@@ -22,11 +22,12 @@ from thruster_gl.core.datatypes import RGB
 from thruster_gl.core.validation import make_value_error, validate_number
 from thruster_gl.limits import MAX_ANIMATION_SECONDS, MAX_SPRITE_SHEET_SIDE
 
+DEFAULT_FPS = 25
+
 FRAME_PADDING = 2
 """The pixels between adjacent frames, so that bilinear filtering never samples a neighbor."""
 
 _APP_NAME = "thruster_gl"
-_DEFAULT_FPS = 25
 _MAX_FPS = 1000  # Durations are in whole milliseconds.
 _DEFAULT_LOOP_DURATION = 1.0  # Seconds.
 
@@ -164,7 +165,7 @@ def _resolve_timing(
         raise make_value_error("--frame-count", "at least 1", frame_count)
     if frame_count and not fps and (playback_time := duration or lifetime):
         return frame_count, frame_count / playback_time
-    fps = fps or _DEFAULT_FPS
+    fps = fps or DEFAULT_FPS
     timed_count = max(round((duration or lifetime or _DEFAULT_LOOP_DURATION) * fps), 1)
     if frame_count and duration and timed_count != frame_count:
         raise ValueError(f"--length times --fps is {timed_count:,}, not --frame-count: give only two of them")
@@ -175,8 +176,8 @@ def _fit_camera(
     spec: PreviewSpec, timeline: framing.Timeline, frame_size: tuple[int, int]
 ) -> tuple[Camera, tuple[float, float]]:
     """Return a camera that clips nothing in any frame, and the pivot in pixels from the top left."""
-    extents = [sample.extent for sample in framing.sample_frames(spec, timeline, frame_size)]
-    extents.append(framing.measure_sparks(spec, timeline, frame_size))
+    extents = [sample.extent for sample in framing.sample_frames(spec, timeline.times, frame_size)]
+    extents.append(framing.measure_sparks(spec, timeline.times, frame_size))
     if not spec.is_continuous:  # Center it, so that an engine can rotate it about the frame's center.
         extents += [Extent(extent.forward, extent.backward, extent.lateral) for extent in extents]
     camera = framing.fit_camera(spec, extents, frame_size)

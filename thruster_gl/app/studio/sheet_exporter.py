@@ -26,8 +26,9 @@ class SheetExporter:
     def __init__(self, session: Session) -> None:
         self.status = ""
         self._session = session
-        self._frame_size = self._default_frame_size = (256, 128)
-        self._frame_count = 24
+        self._frame_size = (256, 128)
+        self._frame_count = sprite_sheet.DEFAULT_FPS
+        self._duration = 0.0  # Of the effect for which the two settings above were chosen.
         self._has_post_effects = False
         self._executor = ThreadPoolExecutor(max_workers=1)
         self._pending_export: Future[str] | None = None
@@ -40,8 +41,10 @@ class SheetExporter:
     def show_settings(self, spec: PreviewSpec) -> None:
         """Show the settings in the current ImGui popup, with a button that asks for the file name."""
         imgui.separator_text("Sprite sheet: " + ("the whole effect" if spec.duration else "a seamless loop"))
-        if self._default_frame_size != sprite_sheet.get_default_frame_size(spec):
-            self._frame_size = self._default_frame_size = sprite_sheet.get_default_frame_size(spec)
+        if self._duration != spec.duration:
+            self._duration = spec.duration
+            self._frame_size = sprite_sheet.get_default_frame_size(spec)
+            self._frame_count = round((spec.duration or 1) * sprite_sheet.DEFAULT_FPS)
         width, height = self._frame_size
         self._frame_size = (_edit_count("Frame width", width, 32), _edit_count("Frame height", height, 32))
         self._frame_count = _edit_count("Frame count", self._frame_count, step=1)

@@ -69,7 +69,7 @@ class StyleEditor:
         companions = (
             load_style_reference(style_class, style_class.kind, reference, self._style_files.load_style)
             for style_class, reference in self._companions.items()
-            if scene.spec.has_thruster
+            if scene.spec.previews[0].thruster_attribute
         )
         style = draft.style
         with suppress(ValueError):  # A texture's file is missing or is being written.
@@ -99,9 +99,14 @@ class StyleEditor:
     def show_preview_controls(self) -> None:
         """Show the preview settings as cells of the current ImGui table."""
         scene = self._scene
+        if scene.spec.previews[0].emits_once is not None:
+            imgui.table_next_column()
+            is_changed, scene.spec.emits_once = imgui.checkbox("Emit once", bool(scene.spec.emits_once))
+            if is_changed:
+                scene.fit_view()
         if scene.spec.duration:
             self._show_one_shot_controls()
-        if scene.spec.has_thruster:
+        if scene.spec.previews[0].thruster_attribute:
             self._show_engine_controls()
             self._show_copy_button()
             self._show_flight_controls()

@@ -41,6 +41,7 @@ class StyleScene:
         self.fit_view()
         preview = create_preview(style)
         self.spec.is_directional = preview.is_directional
+        self.spec.emits_once = preview.emits_once
         self.shows_ship = preview.ship_scale > 0
 
     def update(self, styles: Sequence[Style], dt: float) -> None:
@@ -52,6 +53,7 @@ class StyleScene:
             (self.is_paused and spec != previous_spec)
             or not all(preview.applies_edits_live for preview in edited_previews)
             or (len(styles), spec.flight_path) != (len(previous_spec.styles), previous_spec.flight_path)
+            or spec.emits_once != previous_spec.emits_once
         ):
             self.seek_time(min(time, spec.period) if spec.duration else time)
         self.simulation.fleet.pixel_size = spec.pixel_size
