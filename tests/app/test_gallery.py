@@ -1,6 +1,7 @@
 """The demo's gallery scene."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -48,13 +49,14 @@ def get_cells(extra_kinds=()):
     """Return the world area of each entry by kind, with one extra entry for each of `extra_kinds`."""
     counts = {cls.kind: len(cls.presets) + (cls.kind in extra_kinds) for cls in STYLE_CLASSES}
     cells = {"flame": gallery.split_area(gallery.FLAME_AREA, 1, counts.pop("flame"))}
-    for kind, row in zip(counts, gallery.split_area(gallery.EFFECT_AREA, 1, len(counts)), strict=True):
-        cells[kind] = gallery.split_area(row, counts[kind])
+    effect_cells = iter(gallery.get_effect_cells(sum(counts.values())))
+    for kind, count in counts.items():
+        cells[kind] = list(islice(effect_cells, count))
     return cells
 
 
 def test_gallery_shows_every_preset(capture_pixels):
-    get_area_pixels = capture_effects(capture_pixels, StyleOverrides(), seconds=0.1)
+    get_area_pixels = capture_effects(capture_pixels, StyleOverrides(), seconds=0.06)
     for kind, cells in get_cells().items():
         for cell in cells:
             assert (get_area_pixels(cell).max(axis=2) > 100).sum() > 20, kind

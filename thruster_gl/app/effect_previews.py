@@ -14,6 +14,9 @@ from thruster_gl.simulation.flames import get_flame_bounds
 from thruster_gl.simulation.particle_pool import get_drag_integrals
 from thruster_gl.simulation.trail_motion import get_exhaust_speed
 
+DEFAULT_SPEED = 400
+"""The speed of a moving ship in the studio and the gallery, in world units per second."""
+
 _FLAME_WIDTH_MARGIN = 1.26  # Leaves room for sparks.
 _MAX_SPARK_WARM_UP = 4.0  # Seconds.
 _TRAIL_ASPECT_RATIO = 4  # The default trail length, in flame lengths or trail widths.
@@ -73,7 +76,8 @@ class EffectPreview[StyleT: Style](ABC):
         warm_up_duration: The seconds that a continuous effect needs to reach its steady state.
         is_directional: Whether a one-shot effect is aimed forward by default.
         ship_scale: The scale of the ship's image, or 0 if the effect is shown without one by default.
-        needs_flame: Whether the effect is shown with a flame, and in motion, by default.
+        needs_flame: Whether the effect is shown with a flame by default.
+        loop_speed: The speed at which the studio's and the gallery's ship flies a loop, or 0 to stay at rest.
         has_exact_extent: Whether `get_extent` is an upper bound. If not, `render` measures the pixels.
         applies_edits_live: Whether a running effect takes on a new style. If not, the studio restarts it.
     """
@@ -85,6 +89,7 @@ class EffectPreview[StyleT: Style](ABC):
     is_directional = False
     ship_scale = 1.0
     needs_flame = False
+    loop_speed = 0.0
     has_exact_extent = False
     applies_edits_live = False
 
@@ -135,12 +140,14 @@ class TrailPreview(EffectPreview[TrailStyle]):
     """The trail of the ship's thruster."""
 
     has_exact_extent = True
-    needs_flame = True
     thruster_attribute = "trail"
 
     @override
     def configure(self) -> None:
         self.warm_up_duration = self.style.seconds
+        self.loop_speed = max(DEFAULT_SPEED, 2.5 * self.style.prewarm_speed)
+        self.needs_flame = not self.style.prewarm_speed  # A prewarmed trail is a bullet's.
+        self.ship_scale = 1 if self.needs_flame else 0
 
     @override
     def get_extent(self, ship: Ship) -> Extent:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from thruster_gl import Fleet
+from thruster_gl.app import effect_previews
 from thruster_gl.app.effect_previews import (
     EffectPreview,
     Extent,
@@ -23,7 +24,6 @@ MAX_SPEED = 10_000
 
 _SHIP_IMAGE_RADIUS = 37.5  # These two are what `attach` computes for the ship of the studio and the gallery.
 _SHIP_IMAGE_FLAME_LENGTH = 3.5
-_SHIP_IMAGE_SPEED = 400
 _LOOP_HALF_SIZE = 11.5 + 4.5j  # Half the width and height of the figure-eight path, in ship radii.
 _LOOP_LENGTH_PER_RADIAN = 10  # Ship radii.
 _PULSE_PERIOD = 2.4  # All durations are in seconds.
@@ -112,7 +112,7 @@ class PreviewSpec:
             return ship
         if self.speed is not None:
             return ship._replace(speed=self.speed)
-        extent = merge_extents(preview.get_extent(ship) for preview in previews if not preview.needs_flame)
+        extent = merge_extents(preview.get_extent(ship) for preview in previews if not preview.loop_speed)
         speed = max(preview.get_default_speed(ship, extent) for preview in previews)
         return ship._replace(speed=min(speed, MAX_SPEED))
 
@@ -129,9 +129,12 @@ class PreviewSpec:
 
 def create_ship_spec(style: Style, scale: float = 1) -> PreviewSpec:
     """Return the preview of `style` on a ship image at `scale`, which flies a loop to show a trail."""
-    path = FlightPath.LOOP if create_preview(style).needs_flame else FlightPath.STATIONARY
+    speed = create_preview(style).loop_speed
+    path = FlightPath.LOOP if speed else FlightPath.STATIONARY
     spec = PreviewSpec([style], flame_length=_SHIP_IMAGE_FLAME_LENGTH, flight_path=path)
-    return replace(spec, radius=scale * _SHIP_IMAGE_RADIUS, speed=scale * _SHIP_IMAGE_SPEED)
+    return replace(
+        spec, radius=scale * _SHIP_IMAGE_RADIUS, speed=scale * (speed or effect_previews.DEFAULT_SPEED)
+    )
 
 
 class PreviewSimulation:

@@ -3,7 +3,6 @@
 import cmath
 import itertools
 import math
-from collections.abc import Mapping
 
 import arcade
 from arcade import Vec2, key
@@ -19,14 +18,15 @@ from thruster_gl.config.base import Style
 
 # The layout, in world units.
 FLAME_AREA = arcade.LRBT(150, 850, 210, 900)  # Above the HUD's key bindings.
-EFFECT_AREA = arcade.LRBT(890, 1750, 10, 950)  # One row for each other kind.
+EFFECT_AREA = arcade.LRBT(890, 1750, 10, 980)
 _VIEW_AREA = arcade.LRBT(0, 1760, 0, 990)
 _CAPTION_HEIGHT = 24
 
 _HEATS = (0, 30, 60, 80, 100)
 _BOOST_THROTTLE = 1.6
 _FLAME_SCALE = 0.4
-_MAX_SCALE = 1.0
+_EFFECT_COLUMN_COUNT = 4
+_CAPTION_PANEL_COLOR = (10, 20, 45)
 
 
 class GalleryScene(StarfieldScene):
@@ -52,12 +52,15 @@ class GalleryScene(StarfieldScene):
         self._captions.clear()
         self._simulations.clear()
         self._create_flame_grid()
-        style_classes = [style_class for style_class in PREVIEW_CLASSES if style_class is not FlameStyle]
-        rows = split_area(EFFECT_AREA, 1, len(style_classes))
-        for style_class, row in zip(style_classes, rows, strict=True):
-            self._add_caption(style_class.kind.upper(), Vec2(row.x, row.top))
-            override = getattr(overrides, style_class.kind, None)
-            self._create_row(add_custom_style(style_class.presets, override), row)
+        styles_by_caption = {
+            f"{kind}: {name}": style
+            for style_class in PREVIEW_CLASSES
+            if (kind := style_class.kind) != FlameStyle.kind
+            for name, style in add_custom_style(style_class.presets, getattr(overrides, kind, None)).items()
+        }
+        cells = get_effect_cells(len(styles_by_caption))
+        for (caption, style), cell in zip(styles_by_caption.items(), cells, strict=False):
+            self._fill_cell(caption, style, cell)
         self.update(0, set())
 
     def on_key_press(self, symbol: int) -> None:
@@ -100,11 +103,13 @@ class GalleryScene(StarfieldScene):
         for label, world_position in self._captions:
             x, y = self.camera.project(world_position)
             label.position = (round(x), round(y))
+            if self._sky.daylight:
+                panel = arcade.XYWH(x, y, label.content_width + 10, label.content_height + 2)
+                arcade.draw_rect_filled(panel, (*_CAPTION_PANEL_COLOR, round(150 * self._sky.daylight)))
         self._batch.draw()
 
     def _create_flame_grid(self) -> None:
         """Create one row for each flame style, and one column for each heat."""
-        self._add_caption("FLAME", Vec2(FLAME_AREA.x, EFFECT_AREA.top))
         for heat, column in zip(_HEATS, split_area(FLAME_AREA, len(_HEATS)), strict=True):
             self._add_caption(f"heat {heat}", Vec2(column.x, column.top))
         rows = split_area(FLAME_AREA, 1, len(self.flame_styles))
@@ -113,16 +118,12 @@ class GalleryScene(StarfieldScene):
             for heat, cell in zip(_HEATS, split_area(row, len(_HEATS)), strict=True):
                 self._add_preview(style, complex(cell.right, cell.y), _FLAME_SCALE).spec.heat = heat
 
-    def _create_row(self, named_styles: Mapping[str, Style], row: arcade.Rect) -> None:
-        """Scale each style to fit one column of `row`."""
-        cells = split_area(row, len(named_styles))
-        for (name, style), cell in zip(named_styles.items(), cells, strict=True):
-            self._add_caption(name, Vec2(cell.x, cell.top - _CAPTION_HEIGHT))
-            backward, forward, lateral = create_ship_spec(style).get_extent()
-            height = cell.height - 2 * _CAPTION_HEIGHT
-            scale = min(cell.width / (backward + forward), height / (2 * lateral), _MAX_SCALE)
-            origin = complex(cell.x + scale * (backward - forward) / 2, cell.y - _CAPTION_HEIGHT / 2)
-            self._add_preview(style, origin, scale)
+    def _fill_cell(self, caption: str, style: Style, cell: arcade.Rect) -> None:
+        self._add_caption(caption, Vec2(cell.x, cell.top - _CAPTION_HEIGHT / 2))
+        backward, forward, lateral = create_ship_spec(style).get_extent()
+        scale = min(cell.width / (backward + forward), (cell.height - _CAPTION_HEIGHT) / (2 * lateral))
+        origin = complex(cell.x + scale * (backward - forward) / 2, cell.y - _CAPTION_HEIGHT / 2)
+        self._add_preview(style, origin, scale)
 
     def _add_preview(self, style: Style, origin: complex, scale: float) -> PreviewSimulation:
         spec = create_ship_spec(style, scale)
@@ -138,6 +139,11 @@ class GalleryScene(StarfieldScene):
     def _add_caption(self, text: str, world_position: Vec2) -> None:
         label = create_label(text, 0, 0, self._batch, anchor_x="center", anchor_y="center")
         self._captions.append((label, world_position))
+
+
+def get_effect_cells(count: int) -> list[arcade.Rect]:
+    """Return the cells of a grid for at least `count` styles that are not flames."""
+    return split_area(EFFECT_AREA, _EFFECT_COLUMN_COUNT, math.ceil(count / _EFFECT_COLUMN_COUNT))
 
 
 def split_area(area: arcade.Rect, column_count: int = 1, row_count: int = 1) -> list[arcade.Rect]:
