@@ -132,12 +132,12 @@ def test_burst_part_of_size_zero_is_finite(arcade_renderer, field, age):
     assert np.isfinite(render_float_target(arcade_renderer, flames, SKY_BLUE)).all()
 
 
-def test_mapped_upload_matches_direct_upload(renderer, monkeypatch):
+def test_mapped_upload_matches_joined_upload(renderer, monkeypatch):
     flames = create_preset_scene()
-    monkeypatch.setattr(resources, "MAX_UNMAPPED_BYTES", 10**9)
-    unmapped = renderer.render_image(flames)
-    monkeypatch.setattr(resources, "MAX_UNMAPPED_BYTES", 0)
-    assert np.array_equal(renderer.render_image(flames), unmapped)
+    monkeypatch.setattr(resources, "MAX_JOINED_BYTES", 10**9)
+    joined = renderer.render_image(flames)
+    monkeypatch.setattr(resources, "MAX_JOINED_BYTES", 0)
+    assert np.array_equal(renderer.render_image(flames), joined)
 
 
 def test_lists_drawn_in_random_order_keep_their_images(arcade_renderer):
@@ -166,8 +166,8 @@ def test_draw_passes_arguments_that_match_gl_prototypes(arcade_renderer, monkeyp
     flames = create_preset_scene()
     monkeypatch.setattr(gl_backend, "_load_function", lambda name, result_type: getattr(gl, name))
     backend = gl_backend.ArcadeBackend(arcade_renderer.ctx)
-    for max_unmapped_bytes in (0, 10**9):
-        monkeypatch.setattr(resources, "MAX_UNMAPPED_BYTES", max_unmapped_bytes)
+    for max_joined_bytes in (0, 10**9):
+        monkeypatch.setattr(resources, "MAX_JOINED_BYTES", max_joined_bytes)
         with arcade_renderer.capture_frame() as image, arcade_renderer.create_camera().activate():
             backend.renderer.draw(prepare_for_render(flames), backend.read_view(), LAYERS)
         assert np.array_equal(image, arcade_renderer.render_image(flames))

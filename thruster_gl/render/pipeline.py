@@ -29,6 +29,7 @@ SAMPLER_SLOTS = {
 """The slot of each sampler, for `Device.bind_textures`."""
 
 # Indices in `PipelineCache.uniforms`, which shader_builder.py unpacks
+GROUND_PIXELS_PER_UNIT = 7
 OPACITY, VIEWPORT_WIDTH, VIEWPORT_HEIGHT, TIME, BLEND_PASS = range(19, 24)
 
 _VIEW_UNIFORMS = struct.Struct("22f")

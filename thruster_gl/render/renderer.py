@@ -4,6 +4,7 @@ Occlusion multiplies and light adds, so those two blend passes are order indepen
 """
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from thruster_gl.core.validation import validate_choice
 from thruster_gl.render import opengl
@@ -14,12 +15,15 @@ from thruster_gl.render.pipeline import PipelineCache
 from thruster_gl.render.targets import BUFFER_MARGIN, TargetReader
 from thruster_gl.render.view import ViewTransform
 from thruster_gl.simulation.effect_kind import LAYERS, Layer, Output, ViewBounds
+from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.simulation import Simulation
 
 _MARGIN_PIXELS = 10.0  # for antialiasing, and the largest spark_min_pixels
 _MARGIN_CELLS = 3.0  # that margin in `pixel_size` cells, plus the offset of the snapped origin
 _DRAW_LIST_COUNT = 4  # this many fleets can be drawn in turn without uploading their textures again
 _LAYERS_BY_NAME: dict[str, Sequence[Layer]] = {layer: (layer,) for layer in LAYERS}
+
+_get_view_settings = attrgetter("world_shift", "collision_plane", "pixel_size", "flicker_scale")
 
 
 def validate_layer(layer: object) -> Sequence[Layer]:
@@ -42,10 +46,10 @@ class FleetRenderer:
         self.history = FrameHistory(device)
         self.pipelines = PipelineCache(device)
         self.target_reader = TargetReader(device)
-        # By the ID of the fleet that used each one last, from the least to the most recently used
+        # By the ID of the fleet that used each one last, from the oldest assignment to the newest
         self._draw_lists = {index: DrawList(self.pipelines) for index in range(_DRAW_LIST_COUNT)}
         self._warm_variants: set[tuple[TargetFormat, bool]] = set()
-        self._bounds_inputs: object = None
+        self._view_inputs: object = None
         self._bounds = ViewBounds(0j, 0.0, includes_light=False)
 
     def can_skip_draw(self, simulation: Simulation, layers: Sequence[Layer]) -> bool:
@@ -58,57 +62,63 @@ class FleetRenderer:
         """Draw a fleet's `layers` into the bound framebuffer, and restore the GL state."""
         device = self.device
         environment = simulation.environment
-        if environment.pixel_size:
-            view = view.snap_origin(environment.pixel_size)
-        host = self.target_reader.read_target() if simulation.has_post_effects else None
+        has_post_effects = simulation.has_post_effects
+        view_inputs = (view, opacity, has_post_effects, _get_view_settings(environment))
+        if view_inputs != self._view_inputs:
+            self._view_inputs = view_inputs
+            self._bounds = get_view_bounds(simulation, view)
+            self.pipelines.set_view(environment, snap_view(environment, view), opacity)
+        host = self.target_reader.read_target() if has_post_effects else None
         target_format = host.format if host else device.read_target_format()
         is_float_target = target_format.component_type == opengl.FLOAT
-        variant = (target_format, bool(environment.pixel_size))
-        self.pipelines.set_view(environment, view, opacity)
+        variant = (target_format, environment.pixel_size is None)
         with device:
             if variant not in self._warm_variants and not self.compiles_lazily:
                 for draw_list in self.upload_warm_up_batches(simulation):
                     for layer in LAYERS:
                         draw_list.draw_layer(layer, Output.FRAME, is_float_target)
                 self._warm_variants.add(variant)
-            draw_list = self.get_draw_list(simulation)
-            layers = [layer for layer in layers if self.upload_layer(draw_list, simulation, view, layer)]
+            draw_list = self.get_draw_list(simulation, view)
+            draw_list.upload_layers(simulation, layers, self._bounds)
+            layers = [layer for layer in layers if draw_list.uploads[layer]]
             calls = self.history.begin_call(host, simulation, layers) if host and layers else None
             for layer in layers:
                 draw_list.draw_layer(layer, Output.FRAME, is_float_target)
             if host and calls:
                 self.history.end_call(host, calls)
 
-    def get_draw_list(self, simulation: Simulation) -> DrawList:
-        """Return the draw list that the fleet used last, or else the least recently used one."""
-        draw_lists = self._draw_lists
-        key = id(simulation)
-        draw_list = draw_lists[key] = draw_lists.pop(key if key in draw_lists else next(iter(draw_lists)))
-        return draw_list
+    def invalidate_uniforms(self) -> None:
+        """Record that something other than `draw` has changed `pipelines.uniforms`."""
+        self._view_inputs = None
 
-    def upload_layer(
-        self, draw_list: DrawList, simulation: Simulation, view: ViewTransform, layer: Layer
-    ) -> bool:
-        """Upload a layer inside `with device:`, and return whether it has anything to draw."""
-        bounds_inputs = (view, simulation.has_post_effects, simulation.environment.pixel_size)
-        if bounds_inputs != self._bounds_inputs:
-            self._bounds = _get_view_bounds(*bounds_inputs)
-            self._bounds_inputs = bounds_inputs
-        draw_list.sources[layer] = None
-        has_instances = draw_list.upload_layer(simulation, layer, self._bounds)
-        if has_instances:
-            draw_list.sources[layer] = (simulation.frame_token, view, simulation.has_post_effects)
-        return has_instances
+    def get_draw_list(self, simulation: Simulation, view: ViewTransform) -> DrawList:
+        """Return the fleet's draw list, without the uploads of another frame or view."""
+        draw_lists = self._draw_lists
+        draw_list = draw_lists.get(id(simulation))
+        if draw_list is None:
+            draw_list = draw_lists[id(simulation)] = draw_lists.pop(next(iter(draw_lists)))
+        source = (simulation.frame_token, view, simulation.has_post_effects)
+        if source != draw_list.source:
+            draw_list.source = source
+            draw_list.uploads = {}
+        return draw_list
 
     def upload_warm_up_batches(self, simulation: Simulation) -> list[DrawList]:
         """Fill every draw list with an invisible instance for each shader, inside `with device:`."""
         for draw_list in self._draw_lists.values():
-            draw_list.sources.clear()
-            for layer in LAYERS:
-                draw_list.upload_layer(simulation, layer, None)
+            draw_list.source = None
+            draw_list.upload_layers(simulation, LAYERS, None)
         return list(self._draw_lists.values())
 
 
-def _get_view_bounds(view: ViewTransform, has_post_effects: bool, pixel_size: float | None) -> ViewBounds:
-    radius = view.get_bounding_radius(_MARGIN_PIXELS + (BUFFER_MARGIN if has_post_effects else 0))
-    return ViewBounds(view.origin, radius + _MARGIN_CELLS * (pixel_size or 0.0), has_post_effects)
+def snap_view(environment: Environment, view: ViewTransform) -> ViewTransform:
+    """Return the view that the shaders get. With `pixel_size`, its origin is on the grid."""
+    return view.snap_origin(environment.pixel_size) if environment.pixel_size else view
+
+
+def get_view_bounds(simulation: Simulation, view: ViewTransform) -> ViewBounds:
+    """Return the circle outside which a fleet's instances cannot affect `view`."""
+    environment = simulation.environment
+    radius = view.get_bounding_radius(_MARGIN_PIXELS + (BUFFER_MARGIN if simulation.has_post_effects else 0))
+    radius += _MARGIN_CELLS * (environment.pixel_size or 0.0)
+    return ViewBounds(snap_view(environment, view).origin, radius, simulation.has_post_effects)

@@ -5,7 +5,7 @@ docs/architecture.md has the recipe for a new kind.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Flag, auto
+from enum import IntFlag, auto
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -28,7 +28,7 @@ BLEND_PASSES = (ALPHA_PASS, MULTIPLY_PASS, OVERLAY_PASS, ADDITIVE_PASS)
 """The blend passes in draw order."""
 
 
-class Output(Flag):
+class Output(IntFlag):
     """What a shader draws into: the game's frame, or a buffer from which post effects are computed."""
 
     FRAME = auto()
@@ -42,11 +42,10 @@ class Shader:
     """A pair of shader files, compiled with a set of switches."""
 
     name: str  # of its .vert and .frag files: in shaders/, or an absolute path
-    vertex_count: int = 4  # of an instance's triangle strip, unless `triangle_count_field` is set
+    vertex_count: int = 4  # of an instance's triangle strip
     blend_passes: int = ADDITIVE_PASS  # the flags of every blend pass in which it can be used
     outputs: Output = Output.FRAME | Output.EMISSION
     switches: Mapping[str, bool] = field(default_factory=dict)  # compile-time constants
-    triangle_count_field: str | None = None  # a style field: the number of separate triangles in an instance
 
 
 class TextureImage(Protocol):

@@ -14,7 +14,14 @@ from typing import NamedTuple
 from thruster_gl.render import opengl
 from thruster_gl.render.draw_list import DrawList
 from thruster_gl.render.history import Call
-from thruster_gl.render.pipeline import OPACITY, SAMPLER_SLOTS, VIEWPORT_HEIGHT, VIEWPORT_WIDTH, PipelineCache
+from thruster_gl.render.pipeline import (
+    GROUND_PIXELS_PER_UNIT,
+    OPACITY,
+    SAMPLER_SLOTS,
+    VIEWPORT_HEIGHT,
+    VIEWPORT_WIDTH,
+    PipelineCache,
+)
 from thruster_gl.render.post.filters import REPLACE, BlurPyramid, Filter, pack_vector
 from thruster_gl.render.targets import HostTarget, PixelRect, RenderTexture
 from thruster_gl.render.view import ViewTransform
@@ -168,6 +175,7 @@ class Passes:
         target.bind_framebuffer()
         target.clear()
         uniforms = self._pipelines.uniforms
+        uniforms[GROUND_PIXELS_PER_UNIT] *= target.size[0] / uniforms[VIEWPORT_WIDTH]
         uniforms[VIEWPORT_WIDTH], uniforms[VIEWPORT_HEIGHT] = target.size
 
     def _draw_layers(self, draw_list: DrawList, layers: Mapping[Layer, float], output: Output) -> None:

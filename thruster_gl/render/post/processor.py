@@ -7,7 +7,7 @@ from thruster_gl.limits import MAX_POST_EFFECT_STRENGTH
 from thruster_gl.render.device import TargetFormat
 from thruster_gl.render.history import POST_EFFECTS
 from thruster_gl.render.post.passes import Passes, Strengths
-from thruster_gl.render.renderer import FleetRenderer
+from thruster_gl.render.renderer import FleetRenderer, get_view_bounds, snap_view
 from thruster_gl.render.view import ViewTransform
 from thruster_gl.simulation.effect_kind import Layer
 from thruster_gl.simulation.simulation import Simulation
@@ -56,16 +56,13 @@ class PostProcessor:
         viewport_size = host.viewport.to_box()[2:]
         if view.viewport_size != viewport_size:  # moderngl's cache is stale if the host has called glViewport
             view = view._replace(viewport_size=viewport_size)
-        if environment.pixel_size:
-            view = view.snap_origin(environment.pixel_size)
         variant = (host.format, bool(environment.pixel_size))
         needs_warm_up = variant not in self._warm_variants and not renderer.compiles_lazily
-        draw_list = renderer.get_draw_list(simulation)
-        source = (simulation.frame_token, view, True)
+        uploads = renderer.get_draw_list(simulation, view).uploads
         layers = {
             layer: opacity
             for layer, opacity in opacities.items()
-            if opacity and (draw_list.sources.get(layer) == source or simulation.get_visible_kinds(layer))
+            if opacity and (uploads.get(layer) or simulation.get_visible_kinds(layer))
         }
         if not (needs_warm_up or strengths.darkness or ((layers or draw_emissive) and any(strengths))):
             return
@@ -76,14 +73,15 @@ class PostProcessor:
                 return
             with host:
                 passes = self._passes = self._passes or Passes(renderer.pipelines)
-                passes.begin_frame(host, environment, view, calls[-1])
+                renderer.invalidate_uniforms()
+                passes.begin_frame(host, environment, snap_view(environment, view), calls[-1])
                 if needs_warm_up:
                     passes.warm_up(renderer.upload_warm_up_batches(simulation), calls[-1])
                     self._warm_variants.add(variant)
-                for layer in layers:
-                    if draw_list.sources.get(layer) != source:
-                        renderer.upload_layer(draw_list, simulation, view, layer)
-                draw_list.sources.clear()  # the fleet may change before another call that follows no draw
+                draw_list = renderer.get_draw_list(simulation, view)
+                if missing_layers := [layer for layer in layers if not draw_list.uploads.get(layer)]:
+                    draw_list.upload_layers(simulation, missing_layers, get_view_bounds(simulation, view))
+                draw_list.source = None  # the fleet may change before another call that follows no draw
                 passes.draw_buffers(draw_list, layers, strengths, calls)
                 if draw_emissive:
                     passes.draw_emissive_sprites(draw_emissive)
