@@ -33,6 +33,9 @@ MAX_TRAIL_POINTS = 10_000_000
 MAX_BURSTS = 100_000
 """The number of live and delayed bursts in one fleet. Their total spark count is limited to `MAX_SPARKS`."""
 
+MAX_BEAMS = 20_000
+"""The number of beams in one fleet."""
+
 MAX_MAGNITUDE = 1e12
 """The absolute value of any position, speed, size, angle or time."""
 

@@ -9,7 +9,7 @@ import pytest
 from tests.helpers.fleets import replace_style
 from tests.helpers.parameters import parametrize_named
 from tests.helpers.subprocesses import DATA_DIRECTORY
-from thruster_gl import BurstStyle, FlameStyle, TrailStyle, bursts, styles, trails
+from thruster_gl import BeamStyle, BurstStyle, FlameStyle, TrailStyle, bursts, styles, trails
 from thruster_gl.config.base import STYLE_CLASSES, Style, detect_style_class
 
 SAMPLE_DIRECTORY = DATA_DIRECTORY / "style_files"
@@ -33,6 +33,7 @@ SAMPLE_PATHS = {
         SAMPLE_DIRECTORY / "burst_post_effects_v2.toml",
         SAMPLE_DIRECTORY / "burst_particles_v3.toml",
     ],
+    BeamStyle: [SAMPLE_DIRECTORY / "beam_every_key_v1.toml"],
 }
 parametrize_style_class = pytest.mark.parametrize("style_class", SAMPLE_PATHS)
 
@@ -63,6 +64,7 @@ def test_load_reads_every_key_of_stored_samples(style_class):
     for path in SAMPLE_PATHS[style_class]:
         stored_values = tomllib.loads(path.read_text())
         del stored_values["base"]
+        assert stored_values.pop("kind", style_class.kind) == style_class.kind
         expected = {name: convert_toml_value(value) for name, value in stored_values.items()}
         style = style_class.load(path)
         assert {name: getattr(style, name) for name in expected} == expected
@@ -71,7 +73,7 @@ def test_load_reads_every_key_of_stored_samples(style_class):
 @parametrize_style_class
 def test_stored_samples_cover_every_field(style_class):
     stored_keys = {key for path in SAMPLE_PATHS[style_class] for key in tomllib.loads(path.read_text())}
-    assert stored_keys == {"base", *(field.name for field in fields(style_class))}
+    assert stored_keys - {"kind"} == {"base", *(field.name for field in fields(style_class))}
 
 
 @pytest.mark.parametrize(("requested_class", "file_class"), list(permutations(SAMPLE_PATHS, 2)))

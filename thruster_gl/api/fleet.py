@@ -1,9 +1,11 @@
 """`Fleet`, the public interface of the simulation."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Unpack, cast
 
-from thruster_gl import bursts, styles
+from thruster_gl import beams, bursts, styles
+from thruster_gl.api.beam import Beam
 from thruster_gl.api.handles import LiveSparks, Thruster, ThrusterGroup
 from thruster_gl.api.properties import NumberProperty, Property, VectorProperty
 from thruster_gl.api.thruster_attributes import (
@@ -12,6 +14,8 @@ from thruster_gl.api.thruster_attributes import (
     GroupOptions,
     check_keywords,
 )
+from thruster_gl.camera.target_tracker import PositionLike
+from thruster_gl.config.beam import BeamStyle
 from thruster_gl.config.burst import BurstStyle
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.particle import ParticleStyle
@@ -284,6 +288,44 @@ class Fleet:
         simulation.particle_emitter.check_emission(style, count * (1 if point_count is None else point_count))
         simulation.particle_pools[style.layer].emit(style, count, center, scale, axis, added_velocity, tint)
 
+    def add_beam(
+        self,
+        source: PositionLike,
+        target: PositionLike,
+        style: BeamStyle | str = beams.LASER,
+        width: Scalar = 8,
+        offset: Vec2Like | None = None,
+        target_offset: Vec2Like | None = None,
+        color: ColorLike | None = None,
+        duration: Scalar | None = None,
+    ) -> Beam:
+        """Add a beam. It follows its sprites, and ends when either is killed or discarded.
+
+        Args:
+            source: A point, or a sprite, which is held by a weak reference.
+            target: A point or a sprite. The beam ends where it enters the sprite's shield or hit box.
+            style: A `BeamStyle` or a preset's name.
+            width: The width without the glow, in world units. Flares, sparks and light scale with it.
+            offset: The start on the source, in texture pixels from the center of the unrotated texture, with
+                y up. None is the center of the visible pixels. For a point, it is in world units.
+            target_offset: The position on the target that the beam aims at, in the same units.
+            color: A color that replaces the style's colors, or None.
+            duration: The game time in seconds until the beam has faded out and is removed, or None.
+
+        Returns:
+            A handle with one attribute per argument except `duration`.
+        """
+        seconds = math.inf if duration is None else validate_number("duration", duration, 0)
+        beam = Beam(self._simulation.beams, self._simulation.beams.add_beam(seconds))
+        try:
+            beam.offset, beam.target_offset = offset, target_offset
+            beam.source, beam.target = source, target
+            beam.style, beam.width, beam.color = style, width, color
+        except BaseException:
+            beam.remove()
+            raise
+        return beam
+
     def update(self, dt: float, wall_dt: float | None = None) -> None:
         """Advance the simulation.
 
@@ -295,7 +337,7 @@ class Fleet:
         self._simulation.update(*validate_time_steps(dt, wall_dt))
 
     def shift(self, offset: Vec2Like) -> None:
-        """Move all existing sparks, trails and bursts, but no thrusters.
+        """Move all existing particles, trails, bursts and the points of beams, but no thrusters.
 
         Call it once when the game moves its origin, or in every frame if the world scrolls past fixed ships.
 
@@ -305,12 +347,13 @@ class Fleet:
         self._simulation.shift_effects(complex(*validate_vec2("offset", offset)))
 
     def reset(self) -> None:
-        """Remove all sparks, trails and bursts. The thrusters and `time` are unchanged."""
+        """Remove all effects except the thrusters, and the beams without a `duration`. `time` is kept."""
         self._simulation.reset_effects()
 
     def clear(self) -> None:
-        """Remove all thrusters, sparks, trails and bursts."""
+        """Remove all thrusters and all other effects."""
         self._simulation.remove_thrusters(self._simulation.thrusters.generation.nonzero()[0])
+        self._simulation.beams.remove_beams(range(self._simulation.beams.row_count))
         self.reset()
         self._simulation.reclaim_storage()
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, override
 
 import numpy as np
 
-from thruster_gl import BurstStyle, FlameStyle, Fleet, ParticleStyle, TrailStyle, particles
+from thruster_gl import BeamStyle, BurstStyle, FlameStyle, Fleet, ParticleStyle, TrailStyle, particles
 from thruster_gl.config.base import Style
 from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS
 from thruster_gl.simulation.flames import get_flame_bounds
@@ -20,6 +20,9 @@ DEFAULT_SPEED = 400
 _FLAME_WIDTH_MARGIN = 1.26  # Leaves room for sparks.
 _MAX_SPARK_WARM_UP = 4.0  # Seconds.
 _TRAIL_ASPECT_RATIO = 4  # The default trail length, in flame lengths or trail widths.
+_BEAM_LENGTH = 10  # These two are in ship radii.
+_BEAM_WIDTH = 0.2
+_BEAM_MARGIN = 12  # Beam widths, for the arcs and the sparks.
 _ENCLOSED_SHIP_SCALE = 0.6  # At this scale, the ship fits in a shield of its own radius.
 
 
@@ -221,10 +224,34 @@ class ParticlePreview(EffectPreview[ParticleStyle]):
             )
 
 
+class _FixedPoint(NamedTuple):
+    """An end of a beam that stays with the ship when `Fleet.shift` scrolls the world."""
+
+    position: tuple[float, float]
+
+
+class BeamPreview(EffectPreview[BeamStyle]):
+    """A beam from the ship's nose to a point ahead of it."""
+
+    warm_up_duration = 1.0
+
+    @override
+    def get_extent(self, ship: Ship) -> Extent:
+        margin = _BEAM_WIDTH * _BEAM_MARGIN * ship.radius
+        return Extent(0, _BEAM_LENGTH * ship.radius + margin, margin)
+
+    @override
+    def start(self, fleet: Fleet, ship: Ship) -> None:
+        nose = ship.forward * ship.radius
+        source, target = (_FixedPoint(to_point(ship.position + nose * scale)) for scale in (1, _BEAM_LENGTH))
+        fleet.add_beam(source, target, self.style, _BEAM_WIDTH * ship.radius)
+
+
 PREVIEW_CLASSES: dict[type[Style], type[EffectPreview[Any]]] = {
     FlameStyle: FlamePreview,
     TrailStyle: TrailPreview,
     BurstStyle: BurstPreview,
+    BeamStyle: BeamPreview,
     ParticleStyle: ParticlePreview,
 }
 """An entry gives its style class an option of `render`, a row in the gallery, and a preview in the studio."""

@@ -1,7 +1,7 @@
 """What all effects of a fleet share: the clock, the comfort and pixel-art settings, and the forces."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MAX_TIME_STEP = 1e4
 """Seconds: longer than any lifetime, and far from float32 overflow."""
@@ -13,8 +13,8 @@ class CollisionPlane(NamedTuple):
     point: complex
     normal: complex
 
-    def get_height(self, position: complex) -> float:
-        """Return the signed distance of `position` above the plane."""
+    def get_height(self, position: Any) -> Any:
+        """Return the signed distance of a `position`, or of an array of them, above the plane."""
         return ((position - self.point) * self.normal.conjugate()).real
 
 

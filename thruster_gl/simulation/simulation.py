@@ -13,6 +13,7 @@ from thruster_gl.core.table import Rows, index_to_rows
 from thruster_gl.core.validation import make_limit_error
 from thruster_gl.limits import MAX_SPARKS, MAX_THRUSTERS, MAX_TRAIL_POINTS
 from thruster_gl.simulation import flames
+from thruster_gl.simulation.beam_pool import BeamPool
 from thruster_gl.simulation.burst_kind import BurstKind
 from thruster_gl.simulation.effect_kind import LAYERS, EffectKind, Layer
 from thruster_gl.simulation.environment import Environment
@@ -84,6 +85,9 @@ class Simulation:
         self.targets = TargetTable()
         self.bursts = BurstKind(self.particle_pools["front"], self.targets, environment, burst_rng)
         self.hulls = HullPool(self.targets, environment, rng.spawn(1)[0])
+        self.beams = BeamPool(
+            environment, self.targets, self.bursts.shields, self.particle_pools["front"], rng.spawn(1)[0]
+        )
         self.kinds: list[EffectKind] = [
             self.flames,
             self.sparks,
@@ -91,6 +95,7 @@ class Simulation:
             self.hulls,
             self.bursts.shields,
             self.bursts,
+            self.beams,  # after the shields that they end on
             *self.particle_pools.values(),  # after every kind that calls `emit`
             self.particle_emitter,
         ]
