@@ -37,24 +37,27 @@ vec4 shade_puff(ParticleParams particle, vec2 position) {
 
     vec3 color = mix(particle.edge_color, particle.color, smoothstep(0.1, 0.85, thickness));
     float relief = dot(0.5 * position + 0.4 * coarse.offset, particle.shape_values.xy) - 0.45 * crease;
-    return vec4(min(color * (1.0 + 0.55 * relief * (1.0 - glow)), 1.0), 1.0) * density;
+    relief += 0.4 * (particle.shape_values.w - 0.5);
+    return vec4(min(color * (1.0 + 0.65 * relief * (1.0 - glow)), 1.0), 1.0) * density;
 }
 
 // An irregular plate that turns about its x axis, and has two facets.
 vec4 shade_shard(ParticleParams particle, vec2 position) {
     vec2 random_values = particle.shape_values.zw;
-    vec2 scale = particle.radius * vec2(1.0, (0.5 + 0.4 * random_values.x) * (0.35 + 0.65 * abs(cos(particle.tumble_angle))));
+    vec2 scale = particle.radius * vec2(1.0, (0.65 + 0.35 * random_values.x) * (0.4 + 0.6 * abs(cos(particle.tumble_angle))));
     position /= scale;
-    // The normals of four of its sides
-    vec4 normal_x = vec4(0.9, -0.2, -0.95, 0.1) + vec4(0.1, 0.5, -0.05, -0.5) * random_values.yxyx;
-    vec4 normal_y = vec4(0.75, 1.0, -0.55, -1.0) - vec4(0.4, 0.0, -0.5, 0.0) * random_values.xyxy;
-    vec4 distances = vec4(0.62, 0.6, 0.7, 0.5) - normal_x * position.x - normal_y * position.y;
-    distances *= inversesqrt(normal_x * normal_x / (scale.x * scale.x) + normal_y * normal_y / (scale.y * scale.y));
-    float depth = min(min(min(distances.x, distances.y), min(distances.z, distances.w)), (1.0 - abs(position.x)) * scale.x);
+    // Four sides are parallel to the axes of a sheared space, and four to its diagonals, each at a random distance.
+    position.x += (random_values.y - 0.5) * 0.6 * position.y;
+    vec4 offsets = fract(random_values.x * vec4(7.0, 17.0, 29.0, 43.0) + random_values.y * vec4(37.0, 5.0, 23.0, 11.0));
+    vec4 axial = (0.4 + 0.42 * offsets - vec4(position, -position)) * scale.xyxy;
+    vec2 diagonals = 0.7 * vec2(position.x + position.y, position.x - position.y);
+    vec4 diagonal = (0.28 + 0.66 * offsets.wzxy - vec4(diagonals, -diagonals)) * min(1.2 * scale.y, scale.x);
+    vec4 depths = min(axial, diagonal);
+    float depth = min(min(depths.x, depths.y), min(depths.z, depths.w));
 
     float facet = 2.0 * get_edge_coverage((position.y + (random_values.y - 0.5) * position.x) * scale.y) - 1.0;
-    float lighting = 1.0 + 0.3 * facet * particle.shape_values.y + 0.35 * sin(particle.tumble_angle);
-    vec3 color = mix(particle.edge_color, particle.color * lighting, smoothstep(0.0, 0.3 * scale.y + 0.5, depth));
+    float lighting = 1.0 + 0.3 * facet * sign(particle.shape_values.y) * cos(particle.tumble_angle) + 0.25 * sin(particle.tumble_angle);
+    vec3 color = mix(particle.edge_color, particle.color * lighting, smoothstep(0.0, 0.15 * scale.y + 0.5, depth));
     return vec4(min(color, 1.0), 1.0) * get_edge_coverage(depth);
 }
 
@@ -81,7 +84,7 @@ void main() {
     float glow = get_glow(particle, color.rgb / max(color.a, 1e-4));
     if (EMISSION) {
         // One alpha-blended pass serves both blend modes, because a color with an alpha of 0 is added.
-        vec4 weights = is_alpha_blended ? vec4(vec3(glow), 1.0) : vec4(1.0, 1.0, 1.0, 0.0);
+        vec4 weights = is_alpha_blended ? vec4(glow) : vec4(1.0, 1.0, 1.0, 0.0);
         fragment_color = finalize_color(color, particle.color_steps) * weights;
     } else if (is_alpha_blended) {
         // Part of a flame is added, so that it shines through the smoke, and dense fire is brighter.

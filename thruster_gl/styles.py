@@ -11,8 +11,8 @@ STANDARD = FlameStyle(
     turbulence=0.24, turbulence_detail=3.5, turbulence_speed=3.5, turbulence_stretch=3.2,
     glow_width=1.9, glow_alpha=0.26, main_alpha=1.0, core_length=0.72, core_width=0.58,
     second_length=0.9, second_width=0.8, second_alpha=0.85,
-    spark_size=(0.6, 1.2), spark_jitter=34, spark_drift=170, spark_spread=12, spark_inherit=0.5,
-    spark_ship_radius=37.5, spark_stretch=0.055, spark_cooling=0.8, cover=1,
+    spark_size=(0.35, 0.75), spark_along=(0.45, 0.95), spark_spread=16, spark_jitter=42, spark_drift=170,
+    spark_inherit=0.5, spark_ship_radius=37.5, spark_stretch=0.075, spark_cooling=0.8, cover=1,
 )  # fmt: skip
 """A soft jet with the heat colors and flicker of `CLASSIC`, for any background and any size of ship."""
 

@@ -28,7 +28,8 @@ def test_standard_has_heat_colors_flicker_and_length_of_classic():
 
 
 @pytest.mark.parametrize(
-    ("keys", "expected_size"), [({}, 1.2 * 8 / 37.5), ({"spark_size": [3, 3]}, 3), ({"spark_jitter": 5}, 1.2)]
+    ("keys", "expected_size"),
+    [({}, 0.75 * 8 / 37.5), ({"spark_size": [3, 3]}, 3), ({"spark_jitter": 5}, 0.75)],
 )
 def test_standard_sparks_scale_with_radius_unless_file_sets_their_distances(keys, expected_size):
     flames, _ = create_single_flame(radius=8, style=FlameStyle.from_dict({"base": "standard", **keys}))

@@ -137,7 +137,7 @@ class ParticleEmitter(EffectKind):
         style_index = thrusters.particles_style_index[index]
         style = self.styles.get_style(style_index)
         rate = thrusters.current_throttle[index] * style.rate * (thrusters.opacity[index] > 0)
-        accumulator = thrusters.particle_accumulator[index] + rate * dt
+        accumulator: FloatArray = thrusters.particle_accumulator[index] + rate * dt
         due_count = ops.floor(accumulator + 1e-9)
         accumulator = ops.maximum(accumulator - due_count, 0.0)
         thrusters.particle_accumulator[index] = accumulator

@@ -210,7 +210,7 @@ class SpawningPool(ParticlePool):
         )
         axis = queue.axis[index]
         origin = queue.offset[index]
-        age = queue.age[index]
+        age: FloatArray = queue.age[index]
         if self._has_steps:
             age = age + number * queue.age_step[index]
             origin = origin + number * queue.offset_step[index]

@@ -109,7 +109,7 @@ class SparkPool(ParticlePool):
         self, thrusters: ThrusterTable, index: BatchIndex, ops: MathOps
     ) -> list[_SpawnBatch]:
         """Remove the integer part of each accumulator, and return that many spawns."""
-        accumulator = thrusters.spawn_accumulator[index] - 1
+        accumulator: FloatArray = thrusters.spawn_accumulator[index] - 1
         if not ops.any(accumulator >= 1):
             thrusters.spawn_accumulator[index] = accumulator
             return [(thrusters, index, accumulator, ops)]
