@@ -34,9 +34,10 @@ def render_tile(
     """Return the RGB pixels of a view of `size` pixels that is centered on the origin."""
     arcade.get_window().clear(background)
     with arcade.Camera2D(arcade.LBWH(0, 0, *size), position=(0, 0)).activate():
-        flames.draw()
+        flames.draw(layer="back")
         for ship in ships:
             arcade.draw_sprite(ship)
+        flames.draw(layer="front")
     return np.asarray(arcade.get_image(0, 0, *size, components=3))
 
 
@@ -107,6 +108,19 @@ def save_burst_image() -> None:
     save_tiles("bursts.webp", rows, quality=92)
 
 
+def save_beam_image() -> None:
+    flames = ThrusterList(seed=3)
+    ships = []
+    for y, style, width in ((95, "laser", 7), (5, "plasma", 9), (-90, "lightning", 5)):
+        source = arcade.Sprite(f"{ART_DIRECTORY}/playerShip1_blue.png", 0.5, -185, y, angle=90)
+        target = arcade.Sprite(f"{ART_DIRECTORY}/meteorGrey_big1.png", 0.6, 180, y, angle=y)
+        ships += [source, target]
+        flames.add_beam(source, target, style, width, offset=(0, 36))
+    for _ in range(40):
+        flames.update(DT)
+    save_tiles("beams.webp", [render_night_and_day(flames, ships, height=280)], quality=92)
+
+
 def save_pixel_art_image() -> None:
     speed = 220
     flames = ThrusterList(seed=1, pixel_size=4)
@@ -169,6 +183,7 @@ def main() -> None:
     arcade.Window(IMAGE_WIDTH, 720, antialiasing=False, visible=False)
     save_trail_image()
     save_burst_image()
+    save_beam_image()
     save_pixel_art_image()
     save_flight_image()
 

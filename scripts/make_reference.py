@@ -14,7 +14,7 @@ from typing import NoReturn, get_args, get_origin
 
 import griffe
 
-from thruster_gl import BurstStyle, FlameStyle, LiveSparks, TrailStyle
+from thruster_gl import BeamStyle, BurstStyle, FlameStyle, LiveSparks, TrailStyle
 from thruster_gl.api.properties import Handle, TypedProperty
 from thruster_gl.camera.settings import Setting
 from thruster_gl.config.base import Style
@@ -25,7 +25,12 @@ PUBLIC_PACKAGES = ["thruster_gl", "thruster_gl.arcade", "thruster_gl.moderngl", 
 # These classes come first in their package, in this order. The others follow alphabetically.
 LEADING_CLASSES = ["Fleet", "Thruster", "ThrusterGroup", "ThrusterList", "AttachedThruster", "AttachedGroup"]
 PUBLIC_SPECIAL_METHODS = {"__len__", "__getitem__", "__iter__"}
-FIELD_TABLE_PAGES = {FlameStyle: "styles.md", TrailStyle: "effects.md", BurstStyle: "effects.md"}
+FIELD_TABLE_PAGES = {
+    FlameStyle: "styles.md",
+    TrailStyle: "effects.md",
+    BurstStyle: "effects.md",
+    BeamStyle: "effects.md",
+}
 
 REFERENCE_INTRODUCTION = """# API reference
 

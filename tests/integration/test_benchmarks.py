@@ -31,6 +31,7 @@ LAST_ROW_BY_COMMAND = {
     "attach_all --ships 2": "| 2 | 1 |",
     "battle --rockets 2 --explosions 1 --frames 2": "| battle |",
     "battle --post-effects --rockets 2 --explosions 1 --frames 1": "| 1,000 ships |",
+    "beams --beams 2": "| 2 |",
     "camera": "ShakeCamera, all features",
     "effects --ships 2 --cases attach --explosions 3": "| 3 |",
     "flames --ships 20 --cases heat": "| 20 | `attach`, heat written |",
