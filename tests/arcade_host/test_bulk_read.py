@@ -12,13 +12,13 @@ from tests.helpers.fleets import NO_SPARKS
 from tests.helpers.images import assert_images_close
 from tests.helpers.sprites import create_ship_row, parametrize_attach_method
 from tests.helpers.stepping import DT, step_frames
-from thruster_gl.arcade import ThrusterList, sprite_list_tracker
+from thruster_gl.arcade import ThrusterList, tracked_list
 
 pytestmark = pytest.mark.usefixtures("window")
 TEXTURE_NAMES = ["playerShip1_blue.png", "laserRed01.png", "meteorGrey_small1.png"]
 
 
-def run_random_game(seed, is_lazy, renderer, sprite_count=sprite_list_tracker.MIN_BULK_COUNT - 7):
+def run_random_game(seed, is_lazy, renderer, sprite_count=tracked_list.MIN_BULK_COUNT - 7):
     """Yield every thruster's state after each frame of random list operations, and an image at intervals."""
     rng = random.Random(seed)
     textures = [arcade.load_texture(f":resources:images/space_shooter/{name}") for name in TEXTURE_NAMES]
@@ -79,7 +79,7 @@ def run_random_game(seed, is_lazy, renderer, sprite_count=sprite_list_tracker.MI
 @pytest.mark.parametrize("seed", range(3))
 def test_bulk_read_matches_individual_reads(arcade_renderer, monkeypatch, seed, is_lazy):
     bulk_frames = list(run_random_game(seed, is_lazy, arcade_renderer))
-    monkeypatch.setattr(sprite_list_tracker, "MIN_BULK_COUNT", math.inf)
+    monkeypatch.setattr(tracked_list, "MIN_BULK_COUNT", math.inf)
     individual_frames = run_random_game(seed, is_lazy, arcade_renderer)
     for (states, image), (expected_states, expected_image) in zip(
         bulk_frames, individual_frames, strict=True

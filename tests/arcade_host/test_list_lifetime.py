@@ -252,6 +252,19 @@ def test_emptied_list_has_no_flames(arcade_renderer, game, attach, empty_list, i
     assert get_visible_flames(arcade_renderer, game.flames) == {"player"}
 
 
+def test_cleared_list_loses_its_flames_when_a_new_list_gets_its_address(arcade_renderer, game):
+    ships = create_ship_row()
+    game.pool = list(ships)
+    attach_individually(game.flames, ships)
+    game.flames.update(DT)
+    ships.clear()
+    del ships
+    game.flames.attach_all(ships := arcade.SpriteList())
+    game.flames.update(DT)
+    assert len(ships) == 0
+    assert get_visible_flames(arcade_renderer, game.flames) == {"player"}
+
+
 def test_update_never_calls_gc_collect_during_normal_play(game, gc_calls):
     enemies = create_ship_row()
     missiles = arcade.SpriteList()

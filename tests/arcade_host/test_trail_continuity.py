@@ -12,7 +12,7 @@ from tests.helpers.sprites import create_ship, create_sprite_list, move_sprite
 from tests.helpers.stepping import DT, step_frames
 from thruster_gl import RemovedError, styles
 from thruster_gl.arcade import ThrusterList
-from thruster_gl.arcade.sprite_list_tracker import MIN_BULK_COUNT
+from thruster_gl.arcade.tracked_list import MIN_BULK_COUNT
 
 pytestmark = pytest.mark.usefixtures("window")
 TRAIL_ONLY = {"style": NO_FLAME, "trail": replace_style(GRAY_TRAIL, seconds=5), "radius": 6}

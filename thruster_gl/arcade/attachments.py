@@ -10,10 +10,9 @@ import numpy as np
 
 from thruster_gl.arcade import sprite_geometry as geometry
 from thruster_gl.arcade.observers import SpriteQueue, to_vector
-from thruster_gl.arcade.sprite_list_tracker import TrackedList
 from thruster_gl.arcade.sprite_tracker import SpriteState, SpriteTracker
+from thruster_gl.arcade.tracked_list import TrackedList
 from thruster_gl.core.datatypes import IntArray
-from thruster_gl.core.ops import BatchIndex, MathOps
 from thruster_gl.core.table import Rows, Table, column, find_rows
 from thruster_gl.core.velocity_estimator import MIN_TIME_STEP, reset_estimate, update_estimate
 from thruster_gl.simulation.flames import AUTO_VISIBILITY
@@ -36,10 +35,9 @@ class Attachment:
     reference_orientation: geometry.Orientation  # of the texture that `settings` describe
     group: AttachmentGroup | None
     ignores_lists: bool  # whether `visible` is True
-    is_member: bool = False  # the opposite of `has_left_group` when it was last derived
-    shape: geometry.SpriteShape | None = None  # the sprite's, when the geometry was last computed
+    shape: object = None  # the sprite's, when the geometry was last computed
     reuse_count: int | None = None  # the sprite's, when the trail and velocity started. None while killed
-    force: NozzleForce = NozzleForce(0.0, 0.0, 0.0)
+    force: NozzleForce = NozzleForce(math.nan, 0.0, 0.0)  # unequal to any force, until it is computed
 
     def is_live(self) -> bool:
         """Return whether the thruster is on a sprite that is not killed, or stays on regardless."""
@@ -47,8 +45,8 @@ class Attachment:
 
     def has_motion(self) -> bool:
         """Return whether the trail and the velocity belong to the present use of the sprite."""
-        return self.reuse_count == self.state.reuse_count or (
-            self.ignores_lists and self.reuse_count is not None
+        return (
+            self.reuse_count is not None if self.ignores_lists else self.reuse_count == self.state.reuse_count
         )
 
     def has_left_group(self) -> bool:
@@ -120,6 +118,8 @@ class AttachmentRegistry:
         self.table.resize(self._thrusters.row_count)
         self.table.scalar_view.sprite_row[attachment.row] = attachment.state.row
         self._cached_rows = None
+        if attachment.ignores_lists:
+            self._tracker.derive_state(attachment.state)
 
     def remove_thrusters(self, rows: list[int]) -> None:
         """Remove thrusters in one batch."""
@@ -141,13 +141,11 @@ class AttachmentRegistry:
         rows = []
         for attachment in attachments:
             rows.append(row := attachment.row)
-            if attachment.is_member == attachment.has_left_group():
-                attachment.is_member = not attachment.is_member
-                attachment.state.allocation = None
             if attachment.shape != attachment.state.shape:
                 self.update_geometry(attachment)
-            if is_active[row] != (attachment.is_member and attachment.is_live() and attachment.has_motion()):
-                is_active[row] = not is_active[row]
+            is_shown = attachment.is_live() and attachment.has_motion() and not attachment.has_left_group()
+            if is_active[row] != is_shown:
+                is_active[row] = is_shown
                 self._simulation.dirty_rows.add(row)
         self.update_opacity(rows if with_opacity else ())
 
@@ -168,31 +166,30 @@ class AttachmentRegistry:
         """Recompute a nozzle after a change to its settings, or to its sprite's size or texture."""
         settings = attachment.settings
         attachment.shape = attachment.state.shape
-        bounds, width, height = attachment.shape
+        bounds, width, height = attachment.state.shape
         nozzle = geometry.get_nozzle_geometry(settings, attachment.reference_orientation, bounds)
+        offset, lever_arm, direction, nose, min_shield_radius = nozzle
         scale = complex(width / (bounds.texture_size.real or 1), height / (bounds.texture_size.imag or 1))
         mirror = complex(math.copysign(1, width), math.copysign(1, height))
-        direction = scale_vector(nozzle.exhaust_direction, mirror)
+        direction = scale_vector(direction, mirror)
         half_width = abs(bounds.size.real * scale.real) / 2
         half_height = abs(bounds.size.imag * scale.imag) / 2
-        lever_arm = scale_vector(nozzle.lever_arm, scale) / ((half_width + half_height) / 2 or 1)
-        force = NozzleForce.from_geometry(
-            lever_arm, direction, scale_vector(nozzle.nose, mirror), settings.size
-        )
+        lever_arm = scale_vector(lever_arm, scale) / ((half_width + half_height) / 2 or 1)
+        force = NozzleForce.from_geometry(lever_arm, direction, scale_vector(nose, mirror), settings.size)
         if force != attachment.force:
             attachment.force = force
             attachment.state.allocation = None
 
         row = attachment.row
         table = self.table.scalar_view
-        table.local_offset[row] = scale_vector(nozzle.offset, scale)
+        table.local_offset[row] = scale_vector(offset, scale)
         table.local_direction[row] = direction * geometry.get_clockwise_rotation(settings.aim or 0.0)
         table.has_aim[row] = settings.aim is not None
         table.has_velocity[row] = settings.velocity is not None
         thrusters = self._thrusters.scalar_view
         default_radius = min(half_width, half_height) * settings.size
         thrusters.radius[row] = default_radius if settings.radius is None else settings.radius
-        thrusters.min_shield_radius[row] = nozzle.min_shield_radius * abs(scale_vector(nozzle.nose, scale))
+        thrusters.min_shield_radius[row] = min_shield_radius * abs(scale_vector(nose, scale))
         thrusters.teleport_threshold[row] = (abs(width) + abs(height)) / 4
         if settings.aim is not None or settings.velocity is not None:
             self._has_overrides = True
@@ -201,42 +198,40 @@ class AttachmentRegistry:
 
     def restart_motion(self, attachments: list[Attachment], at_join_position: bool) -> None:
         """Start new ribbons and velocity estimates where the sprites are, or where they joined a list."""
-        for attachment in attachments:
-            attachment.reuse_count = attachment.state.reuse_count if attachment.is_live() else None
-        self.derive_attachments(attachments)
+        thrusters = self._thrusters.scalar_view
+        jumps = {}  # from each sprite to its starting point, by thruster row
         for attachment in attachments:
             state = attachment.state
-            center = to_vector(state.observer.join_position) if at_join_position and state.lists else math.nan
-            if cmath.isnan(center):
-                center = self.sprites.scalar_view.center[state.row]
-            table, index, ops = self.table.get_batch(attachment.row)
-            reset_estimate(self._thrusters.scalar_view, index, center, 0j)
-            self._move_nozzles(table, index, center, self.sprites.scalar_view.rotation[state.row], ops)
-        self._simulation.trails.restart_ribbons([attachment.row for attachment in attachments])
+            attachment.reuse_count = state.reuse_count if attachment.is_live() else None
+            center = self.sprites.scalar_view.center[state.row]
+            start = to_vector(state.observer.join_position) if at_join_position and state.lists else math.nan
+            jumps[attachment.row] = 0 if cmath.isnan(start) else start - center
+            reset_estimate(thrusters, attachment.row, center + jumps[attachment.row], 0j)
+        self.derive_attachments(attachments)
+        self.move_nozzles(list(jumps))
+        for row, jump in jumps.items():
+            thrusters.position[row] += jump
+        self._simulation.trails.restart_ribbons(list(jumps))
 
     def move_nozzles(self, rows: Rows, dt: float = 0.0, origin_shift: complex = 0j) -> None:
         """Move thrusters to their sprites, and if `dt` seconds have passed, estimate their velocities."""
         for table, index, ops in self.table.iter_batches(rows):
             sprites = self.sprites.get_view(ops)
+            thrusters = self._thrusters.get_view(ops)
             sprite_index = table.sprite_row[index]
             center = sprites.center[sprite_index]
+            rotation = sprites.rotation[sprite_index]
             if dt >= MIN_TIME_STEP:
                 time = self._simulation.environment.time
-                update_estimate(self._thrusters.get_view(ops), index, center, dt, time, origin_shift, ops)
-            self._move_nozzles(table, index, center, sprites.rotation[sprite_index], ops)
-
-    def _move_nozzles(
-        self, table: AttachmentTable, index: BatchIndex, center: Any, rotation: Any, ops: MathOps
-    ) -> None:
-        thrusters = self._thrusters.get_view(ops)
-        direction = table.local_direction[index] * rotation
-        velocity: Any = thrusters.estimated_velocity[index]
-        if self._has_overrides:
-            direction = ops.where(table.has_aim[index], table.local_direction[index], direction)
-            velocity = ops.where(table.has_velocity[index], thrusters.velocity[index], velocity)
-        thrusters.position[index] = center + table.local_offset[index] * rotation
-        thrusters.exhaust_direction[index] = direction
-        thrusters.velocity[index] = velocity
+                update_estimate(thrusters, index, center, dt, time, origin_shift, ops)
+            direction = table.local_direction[index] * rotation
+            velocity: Any = thrusters.estimated_velocity[index]
+            if self._has_overrides:
+                direction = ops.where(table.has_aim[index], table.local_direction[index], direction)
+                velocity = ops.where(table.has_velocity[index], thrusters.velocity[index], velocity)
+            thrusters.position[index] = center + table.local_offset[index] * rotation
+            thrusters.exhaust_direction[index] = direction
+            thrusters.velocity[index] = velocity
 
     # The ThrusterOwner protocol
 

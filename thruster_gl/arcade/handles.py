@@ -87,7 +87,7 @@ class _NozzleProperty[Input, Output](TypedProperty[Input, Output, NoReturn]):
             return super().read_row(simulation, row)
         attachment = _get_registry(simulation).by_row[row]
         if self.name == "offset" and attachment.settings.offset is None:
-            bounds = attachment.state.shape.bounds
+            bounds, _, _ = attachment.state.shape
             return self.decode(bounds.reorient_bounds(attachment.reference_orientation).center)
         return self.decode(getattr(attachment.settings, self.name))
 

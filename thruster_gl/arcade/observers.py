@@ -68,10 +68,7 @@ class SpriteObserver:
 
     def is_killed(self, sprite: BasicSprite) -> bool:
         """Return whether the sprite is in no list after having been in one."""
-        for sprites in sprite.sprite_lists:  # `clear(deep=False)` leaves it out of date
-            if sprite in sprites.sprite_slot:
-                return False
-        return self.was_listed
+        return self.was_listed and not find_lists(sprite)
 
     def mark_dirty(self) -> None:
         """Add the sprite to every subscribed queue."""
@@ -134,6 +131,12 @@ def subscribe_queue(observer: SpriteObserver | ListObserver, queue: SpriteQueue)
     """Add `queue` to the observer's subscribers, unless it is one."""
     others = [other for other in observer.queues if other() is not None and other() is not queue]
     observer.queues = [*others, weakref.ref(queue)]
+
+
+def find_lists(sprite: BasicSprite | None) -> list[AnySpriteList]:
+    """Return the lists that contain `sprite`. `clear(deep=False)` leaves `sprite_lists` out of date."""
+    candidates = () if sprite is None else sprite.sprite_lists
+    return [sprites for sprites in candidates if sprite in sprites.sprite_slot]
 
 
 def to_vector(position: Any) -> complex:

@@ -50,14 +50,6 @@ class TextureBounds(NamedTuple):
         )
 
 
-class SpriteShape(NamedTuple):
-    """A sprite's texture bounds, and its size in world units. A negative size mirrors its nozzles."""
-
-    bounds: TextureBounds
-    width: float
-    height: float
-
-
 class NozzleSettings(NamedTuple):
     """The stored values of the attributes that only an attached thruster has."""
 
@@ -68,16 +60,6 @@ class NozzleSettings(NamedTuple):
     aim: float | None = None
     radius: float | None = None
     velocity: complex | None = None
-
-
-class NozzleGeometry(NamedTuple):
-    """A nozzle on its sprite's texture, in texture pixels, before the sprite's scale and rotation."""
-
-    offset: complex  # from the texture's center
-    lever_arm: complex  # from the center of mass, which is assumed to be that of the visible bounds
-    exhaust_direction: complex
-    nose: complex
-    min_shield_radius: float
 
 
 _bounds_cache = WeakKeyDictionary[Texture, TextureBounds]()
@@ -103,8 +85,13 @@ def stabilize_bounds(previous: TextureBounds, current: TextureBounds) -> Texture
 @lru_cache(1024)
 def get_nozzle_geometry(
     settings: NozzleSettings, reference_orientation: Orientation, bounds: TextureBounds
-) -> NozzleGeometry:
-    """Compute the geometry of a nozzle whose `settings` describe a texture in `reference_orientation`."""
+) -> tuple[complex, complex, complex, complex, float]:
+    """Compute the geometry of a nozzle whose `settings` describe a texture in `reference_orientation`.
+
+    Returns:
+        In texture pixels: its offset from the texture's center and from the center of the visible bounds, the
+        directions of its exhaust and of the ship's nose, and its minimum `shield_radius`.
+    """
     reorient = _get_reorientation(reference_orientation, bounds.orientation).transform_vector
     offset = bounds.center if settings.offset is None else reorient(settings.offset)
     lever_arm = offset - bounds.center
@@ -114,9 +101,7 @@ def get_nozzle_geometry(
     # A nozzle that points sideways or forward is assumed to be at the edge of the hull.
     distance_to_tail *= max(math.cos(math.radians(settings.angle)), 0.0) ** 4
     direction = reorient(-facing * get_clockwise_rotation(settings.angle))
-    return NozzleGeometry(
-        offset, lever_arm, direction, nose, distance_to_tail * _HULL_CLEARANCE * settings.size
-    )
+    return offset, lever_arm, direction, nose, distance_to_tail * _HULL_CLEARANCE * settings.size
 
 
 def get_image_axes(texture: Texture) -> Matrix2:

@@ -10,8 +10,8 @@ from thruster_gl.arcade.handles import AttachedGroup, AttachedThruster
 from thruster_gl.arcade.internals import AnySpriteList, get_vertex_order, read_sprite_transform
 from thruster_gl.arcade.observers import observe_sprite, subscribe_queue
 from thruster_gl.arcade.sprite_geometry import NozzleSettings
-from thruster_gl.arcade.sprite_list_tracker import TrackedList
 from thruster_gl.arcade.sprite_tracker import SpriteState, SpriteTracker
+from thruster_gl.arcade.tracked_list import TrackedList
 from thruster_gl.core.validation import make_value_error
 from thruster_gl.simulation.simulation import Simulation
 
@@ -54,7 +54,7 @@ class SpriteSynchronizer:
         tracker = self.tracker
         key = id(sprite)
         for sprites in _validate_sprite(sprite).sprite_lists:
-            if (tracked := tracker.lists.get(id(sprites))) and key in tracked.joined_sprites:
+            if key in (tracked := tracker.track_list(sprites)).joined_sprites:
                 attachments = self._attach_joined_sprites(tracked, [key])
                 self._registry.restart_motion(attachments, at_join_position=True)
                 self._registry.move_nozzles([attachment.row for attachment in attachments])
@@ -69,10 +69,12 @@ class SpriteSynchronizer:
     def read_sprites(self) -> None:
         """Begin an update. An invalid transform raises before any thruster has moved."""
         tracker = self.tracker
-        self._registry.remove_orphaned_thrusters()
-        for tracked in [tracked for tracked in tracker.lists.values() if tracked.joined_sprites]:
-            self._attach_joined_sprites(tracked, list(tracked.joined_sprites))
-        tracker.read_sprites()
+        if tracker.collected:
+            self._registry.remove_orphaned_thrusters()
+        for tracked in tuple(tracker.lists.values()):
+            if tracked.joined_sprites:
+                self._attach_joined_sprites(tracked, list(tracked.joined_sprites))
+        tracker.begin_update()
         if tracker.changed:
             self._apply_changes(list(tracker.changed.values()))
         if tracker.table.has_new_alpha:
@@ -81,7 +83,7 @@ class SpriteSynchronizer:
 
     def prepare_draw(self) -> None:
         """Apply the changes to lists since the last update, because a paused game may not update."""
-        for state in self.tracker.derive_dirty_states(self.tracker.begin_draw()):
+        for state in self.tracker.begin_draw():
             self._registry.derive_attachments(state.attachments.values())
 
     def _apply_changes(self, states: list[SpriteState]) -> None:
@@ -114,10 +116,8 @@ class SpriteSynchronizer:
         sprites = tracked.reference() or ()
         attachments = []
         for group in tracked.groups:
-            joined: list[Any] = [
-                tracked.joined_sprites[key].reference() for key in keys if key not in group.members
-            ]
-            joined = [sprite for sprite in joined if sprite in sprites]
+            observers = [tracked.joined_sprites[key] for key in keys if key not in group.members]
+            joined: list[Any] = [sprite for item in observers if (sprite := item.reference()) in sprites]
             attachments += self._add_attachments(joined, group.stored_values, group)
         for key in keys:  # last, so that the next update retries after an error
             del tracked.joined_sprites[key]
@@ -144,12 +144,9 @@ class SpriteSynchronizer:
             if group is not None:  # a sprite that joins with the same image flipped is mirrored
                 orientation = group.orientations.setdefault(sprite.texture.image_data.hash, orientation)
             state = self.tracker.track_sprite(sprite)
-            attachments.append(
-                Attachment(row, handle, state, settings, orientation, group, values["visible"] == 1)
-            )
-            self._registry.add_attachment(attachments[-1])
-            if attachments[-1].ignores_lists:
-                self.tracker.derive_state(state)
+            attachment = Attachment(row, handle, state, settings, orientation, group, values["visible"] == 1)
+            self._registry.add_attachment(attachment)
+            attachments.append(attachment)
         return attachments
 
 

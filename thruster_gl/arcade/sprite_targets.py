@@ -24,11 +24,9 @@ class SpriteTargetReader(TargetReader):
 
     @override
     def read_transform(self, source: HasPosition) -> tuple[complex, complex, complex]:
-        return (
-            read_sprite_transform(source)
-            if isinstance(source, BasicSprite)
-            else super().read_transform(source)
-        )
+        if not isinstance(source, BasicSprite):
+            return super().read_transform(source)
+        return read_sprite_transform(source)
 
     @override
     def get_bounds(self, source: HasPosition) -> tuple[complex, complex] | None:

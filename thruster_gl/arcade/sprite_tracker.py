@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from arcade import BasicSprite
 
-from thruster_gl.arcade import internals
-from thruster_gl.arcade.observers import SpriteQueue, observe_sprite, subscribe_queue
-from thruster_gl.arcade.sprite_geometry import SpriteShape, get_texture_bounds, stabilize_bounds
-from thruster_gl.arcade.sprite_list_tracker import SpriteListTracker, TrackedList
-from thruster_gl.arcade.sprite_reader import SpriteTable
+from thruster_gl.arcade import internals, observers
+from thruster_gl.arcade.sprite_geometry import get_texture_bounds, stabilize_bounds
+from thruster_gl.arcade.tracked_list import SpriteTable, TrackedList
 from thruster_gl.core.row_allocator import RowAllocator
 
 if TYPE_CHECKING:
@@ -29,7 +27,7 @@ class SpriteState(internals.SpriteSnapshot):
         target_row: Its row in the table of followed objects, or None.
         lists: The lists that contain it.
         source: The list that it is read from in bulk, or None.
-        shape: Its last valid size and texture bounds.
+        shape: Its last valid texture bounds, width and height. A negative size mirrors its nozzles.
         transfer_frame: The first frame after it left a drawn list, or None once that frame has passed.
         is_killed: Whether it is in no list after having been in one.
         is_discarded: Whether the game can no longer reach it.
@@ -40,13 +38,13 @@ class SpriteState(internals.SpriteSnapshot):
         """Set the attributes. The constructor of a weak reference accepts no further arguments."""
         self.read_appearance(sprite)
         self.row = row
-        self.observer = observe_sprite(sprite)
+        self.observer = observers.observe_sprite(sprite)
         self.attachments: dict[int, Attachment] = {}
         self.allocation: Any = None
         self.target_row: int | None = None
         self.lists: list[TrackedList] = []
         self.source: TrackedList | None = None
-        self.shape = SpriteShape(get_texture_bounds(sprite.texture), 0.0, 0.0)
+        self.shape = (get_texture_bounds(sprite.texture), 0.0, 0.0)
         self.transfer_frame: int | None = None
         self.is_killed = False
         self.is_discarded = False
@@ -55,13 +53,15 @@ class SpriteState(internals.SpriteSnapshot):
     @property
     def nozzles(self) -> list[Attachment]:
         """Its thrusters, except those whose `attach_all` list it has left."""
-        return [attachment for attachment in self.attachments.values() if attachment.is_member]
+        return [attachment for attachment in self.attachments.values() if not attachment.has_left_group()]
 
 
-class SpriteTracker(SpriteListTracker):
+class SpriteTracker:
     """The tracked sprites of one `ThrusterList`, and their lists. It holds both weakly.
 
     Attributes:
+        lists: The lists, by their observers.
+        frame: The number of the current frame. Only frames in which the flames are drawn count.
         states: The states, by the `id` of their sprites.
         dirty: The sprites that the observers have marked.
         collected: The states whose sprites have been collected. Any thread may append to it.
@@ -70,15 +70,25 @@ class SpriteTracker(SpriteListTracker):
     """
 
     def __init__(self) -> None:
-        super().__init__(SpriteTable())
+        self.table = SpriteTable()
+        self.lists: dict[observers.ListObserver, TrackedList] = {}
+        self.frame = 0
         self.states: dict[int, SpriteState] = {}
-        self.dirty = SpriteQueue()
+        self.dirty = observers.SpriteQueue()
         self.collected = deque[SpriteState]()
         self.changed: dict[int, SpriteState] = {}
         self.released: dict[int, SpriteState] = {}
         self._individual: dict[int, SpriteState] = {}  # the sprites that are read one at a time, by row
         self._update_count = 0
+        self._draws_since_update = 0
+        self._draws_per_frame = 1
         self._allocator = RowAllocator(self.table)
+
+    def track_list(self, sprites: internals.AnySpriteList) -> TrackedList:
+        """Return the state of `sprites`, and start tracking it if necessary."""
+        if (observer := observers.observe_list(sprites)) not in self.lists:
+            self.lists[observer] = TrackedList(observer, self.table, self.frame)
+        return self.lists[observer]
 
     def track_sprite(self, sprite: BasicSprite) -> SpriteState:
         """Return the sprite's current state. It is kept for as long as it has a thruster or a target row."""
@@ -86,9 +96,10 @@ class SpriteTracker(SpriteListTracker):
         if state is None or state() is not sprite:
             state = SpriteState(sprite, self.collected.append)
             state.initialize(sprite, self._allocator.allocate_row())
-            subscribe_queue(state.observer, self.dirty)
+            observers.subscribe_queue(state.observer, self.dirty)
             self.states[id(sprite)] = state
         elif not state.is_killed and self.is_current(state, sprite) and not self.read_individually([state]):
+            self.changed[state.row] = state
             return state
         else:
             state.observer.mark_dirty()  # so that its other thrusters are derived too
@@ -116,20 +127,43 @@ class SpriteTracker(SpriteListTracker):
             self.states = dict(self.states)  # a dict never shrinks in place
             self._individual = dict(self._individual)
 
-    def read_sprites(self) -> None:
+    def begin_draw(self) -> Iterable[SpriteState]:
+        """Count a draw of the flames, and derive and return the states that have changed.
+
+        Layers and split screens draw several times per frame. The draws between two updates are therefore one
+        frame, and while the game does not update, the same number of draws is another.
+        """
+        if self._draws_since_update and self._draws_since_update % self._draws_per_frame == 0:
+            self.frame += 1
+        self._draws_since_update += 1
+        changed_lists = [tracked for tracked in self.lists.values() if tracked.poll_list(self.frame)]
+        return self._derive_dirty_states(changed_lists) if changed_lists or self.dirty else ()
+
+    def begin_update(self) -> None:
         """Read every transform, and derive the states of the sprites that have changed in any other way."""
         self._update_count += 1
         if self.released and self._update_count % _RECLAIM_INTERVAL == 0:
             self.reclaim_storage()
-        self.derive_dirty_states(self.begin_update())
-        states = self.read_individually(self._individual.values()) if self._individual else []
+        if self._draws_since_update:
+            self._draws_per_frame = self._draws_since_update
+            self._draws_since_update = 0
+            self.frame += 1
+        changed_lists = []
+        for tracked in tuple(self.lists.values()):
+            was_discarded = tracked.is_discarded
+            tracked.is_discarded = internals.is_discarded(tracked.reference)
+            if tracked.poll_list(self.frame) or tracked.is_discarded != was_discarded:
+                changed_lists.append(tracked)
+                if tracked.reference() is None:
+                    del self.lists[tracked.observer]
+        if changed_lists or self.dirty:
+            self._derive_dirty_states(changed_lists)
+
+        states = list(self._individual.values())
         for tracked in self.lists.values():
             if tracked.is_bulk and (sprites := tracked.reference()) is not None:
-                imprecise_rows, resized_rows = self.table.read_list_arrays(tracked, sprites)
-                if imprecise_rows or resized_rows:
-                    states += self.read_individually(tracked.members[row] for row in imprecise_rows)
-                    states += (tracked.members[row] for row in resized_rows)
-        for state in states:
+                states += tracked.read_arrays(sprites)
+        for state in self.read_individually(states) if states else ():
             self.derive_state(state)
 
     def read_individually(self, states: Iterable[SpriteState]) -> list[SpriteState]:
@@ -137,10 +171,8 @@ class SpriteTracker(SpriteListTracker):
         views = self.table.byte_views
         return internals.read_transforms(states, views["center"].cast("d"), views["rotation"].cast("d"))
 
-    def derive_dirty_states(self, changed_lists: list[TrackedList]) -> Iterable[SpriteState]:
+    def _derive_dirty_states(self, changed_lists: list[TrackedList]) -> Iterable[SpriteState]:
         """Derive and return the states of the dirty sprites, and of the members of `changed_lists`."""
-        if not (changed_lists or self.dirty):
-            return ()
         states = {row: state for tracked in changed_lists for row, state in tracked.members.items()}
         states |= {state.row: state for state in map(self.states.get, self.dirty) if state is not None}
         self.dirty.clear()
@@ -151,7 +183,7 @@ class SpriteTracker(SpriteListTracker):
     def derive_state(self, state: SpriteState) -> None:
         """Derive a sprite's whole state from its present lists and attributes, and the observer's facts."""
         self.changed[state.row] = state
-        self._set_lists(state, self._find_lists(state))
+        self._set_lists(state, list(map(self.track_list, observers.find_lists(state()))))
         in_discarded_lists = bool(state.lists) and all(tracked.is_discarded for tracked in state.lists)
         state.is_discarded = in_discarded_lists and internals.is_discarded(state)
         if (sprite := state()) is None:
@@ -164,11 +196,11 @@ class SpriteTracker(SpriteListTracker):
         table.list_opacity[row] = self._get_list_opacity(state)
         with suppress(ValueError):  # the update raises it if the sprite has a live thruster
             table.center[row], table.rotation[row], _ = internals.read_sprite_transform(sprite)
-            bounds = state.shape.bounds
+            bounds, _, _ = state.shape
             if sprite.texture is not state.texture:
                 bounds = stabilize_bounds(bounds, get_texture_bounds(sprite.texture))
             state.read_appearance(sprite)
-            state.shape = SpriteShape(bounds, state.width, state.height)
+            state.shape = (bounds, state.width, state.height)
             table.size[row] = complex(state.width, state.height)
             table.alpha[row] = state.color[3] if state.visible else 0
 
@@ -181,12 +213,6 @@ class SpriteTracker(SpriteListTracker):
         self._set_source(state, None)
         if not state.is_killed or any(attachment.ignores_lists for attachment in state.attachments.values()):
             self._individual[row] = state
-
-    def _find_lists(self, state: SpriteState) -> list[TrackedList]:
-        if (sprite := state()) is None:
-            return []
-        # `clear(deep=False)` leaves `sprite_lists` out of date.
-        return [self.track_list(sprites) for sprites in sprite.sprite_lists if sprite in sprites.sprite_slot]
 
     def _get_list_opacity(self, state: SpriteState) -> float:
         """Apply the manual's visibility rule."""
@@ -209,6 +235,7 @@ class SpriteTracker(SpriteListTracker):
             for tracked in lists:
                 tracked.members[state.row] = state
             state.lists = lists
+            state.allocation = None
 
     def _set_source(self, state: SpriteState, source: TrackedList | None) -> None:
         self._individual.pop(state.row, None)

@@ -40,6 +40,9 @@ class MotionState(IntEnum):
     TELEPORTED = 2  # its previous position was the destination of a teleport. It may also be UNDECIDED again
 
 
+_UNDECIDED = MotionState.UNDECIDED.value  # arithmetic on the member is slow
+
+
 class VelocityEstimatorTable(Table):
     """The state of one estimate per row."""
 
@@ -60,7 +63,7 @@ class VelocityEstimatorTable(Table):
 
 def reset_estimate(
     table: VelocityEstimatorTable,
-    index: BatchIndex,
+    index: int | BatchIndex,
     position: VectorArray | complex,
     velocity: VectorArray | complex,
 ) -> None:
@@ -87,13 +90,14 @@ def update_estimate(
     """
     step = ops.to_complex64(position - table.last_position[index])
     table.last_position[index] = position
-    distance = abs(step)
     state: Array = table.motion_state[index]
     if ops.any(state):
         # UNDECIDED becomes TELEPORTED at the timeout, or at the next step unless that confirms it.
-        is_decided = (distance > 0) | (table.long_step_time[index] <= time - MAX_CONFIRMATION_TIME)
-        table.motion_state[index] = (state & MotionState.UNDECIDED.value) << is_decided
-    if ops.any(is_long := distance > table.teleport_threshold[index]):
+        for view, row, _ in table.iter_batches(ops.select_rows(index, state)):
+            is_decided = view.last_position[row] != view.long_step_end[row]
+            is_decided |= view.long_step_time[row] <= time - MAX_CONFIRMATION_TIME
+            view.motion_state[row] = (view.motion_state[row] & _UNDECIDED) << is_decided
+    if ops.any(is_long := abs(step) > table.teleport_threshold[index]):
         table.step[index] = step
         for long_table, long_index, long_ops in table.iter_batches(ops.select_rows(index, is_long)):
             _classify_long_steps(long_table, long_index, dt, time, origin_shift, long_ops)
@@ -152,7 +156,7 @@ def _classify_long_steps(
             table.motion_state[index] *= ops.logical_not(is_confirmed)
 
     table.step[index] = ops.where(is_teleport, velocity * dt, step)
-    table.motion_state[index] |= is_teleport * MotionState.UNDECIDED
+    table.motion_state[index] |= is_teleport * _UNDECIDED
     table.long_step[index] = step
     table.long_step_end[index] = position
     table.long_step_time[index] = time

@@ -1,14 +1,18 @@
-"""Tracks the lists of tracked sprites: whether each is being drawn, and whether it was discarded."""
+"""One list of tracked sprites: whether it is being drawn, and the bulk read of its float32 arrays."""
 
 from typing import TYPE_CHECKING
 
-from thruster_gl.arcade.internals import AnySpriteList, is_discarded, read_list_state
-from thruster_gl.arcade.observers import SpriteQueue, observe_list
+import numpy as np
+
+from thruster_gl.arcade import internals
+from thruster_gl.arcade.observers import ListObserver, SpriteQueue
+from thruster_gl.core.array_ops import select_rows
 from thruster_gl.core.ops import BatchIndex
+from thruster_gl.core.row_allocator import GenerationalTable
+from thruster_gl.core.table import column, find_rows, rows_to_index
 
 if TYPE_CHECKING:
     from thruster_gl.arcade.attachments import AttachmentGroup
-    from thruster_gl.arcade.sprite_reader import SpriteTable
     from thruster_gl.arcade.sprite_tracker import SpriteState
 
 MIN_BULK_COUNT = 26
@@ -17,6 +21,25 @@ MIN_BULK_COUNT = 26
 _MIN_KEPT_BULK_COUNT = 20  # so that a list near the threshold does not switch in every frame
 _MIN_BULK_FRACTION = 0.005  # of the list's sprites, since a bulk read compares all their sizes and colors
 _MAX_DRAW_INTERVAL = 16  # frames: a longer gap between two draws is an absence, not a low draw rate
+_MAX_FLOAT32_COORDINATE = 2.0**17  # beyond this, the rounding error would be visible in the velocity
+
+
+class SpriteTable(GenerationalTable):
+    """One row per tracked sprite, with its last valid transform.
+
+    Attributes:
+        has_new_alpha: Whether a bulk read has changed the `alpha` column. The table's user resets it.
+    """
+
+    has_new_alpha = False
+
+    center = column(np.complex128)
+    rotation = column(np.complex128)  # a unit vector
+    size = column(np.complex64)
+    alpha = column(np.uint32)  # 0 if the sprite is invisible
+    list_opacity = column(np.float64)  # 0 to 1
+    source_id = column(np.int64)  # the `id` of the `TrackedList` that it is read from in bulk
+    slot = column(np.intp)  # in that list's arrays
 
 
 class TrackedList:
@@ -35,9 +58,9 @@ class TrackedList:
         appearance: The sizes and colors in its arrays at the last read, or None.
     """
 
-    def __init__(self, sprites: AnySpriteList, table: SpriteTable, frame: int) -> None:
-        """Start tracking `sprites` in the frame with the number `frame`."""
-        self.observer = observe_list(sprites)
+    def __init__(self, observer: ListObserver, table: SpriteTable, frame: int) -> None:
+        """Start tracking a list in the frame with the number `frame`."""
+        self.observer = observer
         self.reference = self.observer.reference
         self.opacity = 0.0
         self.is_drawn = False
@@ -65,8 +88,8 @@ class TrackedList:
         if self.observer.departures:
             self.observer.flush_departures()
         if (sprites := self.reference()) is None:
-            return bool(self.members)
-        opacity, storage = read_list_state(sprites)
+            return True
+        opacity, storage = internals.read_list_state(sprites)
         if self._draw_count != self.observer.draw_count:
             interval = frame - self._last_draw_frame
             if interval and self._draw_count:
@@ -94,53 +117,34 @@ class TrackedList:
                     slots[row] = slot
         return has_changed
 
+    def read_arrays(self, sprites: internals.AnySpriteList) -> list[SpriteState]:
+        """Read the members whose source is this list, and return those that must be read individually.
 
-class SpriteListTracker:
-    """The tracked lists of one `ThrusterList`.
-
-    Attributes:
-        lists: The lists, by `id`.
-        frame: The number of the current frame. Only frames in which the flames are drawn count.
-    """
-
-    def __init__(self, table: SpriteTable) -> None:
-        self.table = table
-        self.lists: dict[int, TrackedList] = {}
-        self.frame = 0
-        self._draws_since_update = 0
-        self._draws_per_frame = 1
-
-    def track_list(self, sprites: AnySpriteList) -> TrackedList:
-        """Return the state of `sprites`, and start tracking it if necessary."""
-        tracked = self.lists.get(id(sprites))
-        if tracked is None or tracked.reference() is not sprites:
-            tracked = TrackedList(sprites, self.table, self.frame)
-            self.lists[id(sprites)] = tracked
-        return tracked
-
-    def begin_draw(self) -> list[TrackedList]:
-        """Count a draw of the flames, and return the lists whose members may have changed.
-
-        Layers and split screens draw several times per frame. The draws between two updates are therefore one
-        frame, and while the game does not update, the same number of draws is another.
+        Those have a new size, or a transform that is invalid or too large for float32.
         """
-        if self._draws_since_update and self._draws_since_update % self._draws_per_frame == 0:
-            self.frame += 1
-        self._draws_since_update += 1
-        return [tracked for tracked in self.lists.values() if tracked.poll_list(self.frame)]
+        table = self._table
+        if self.read_index is None:
+            self.read_index = rows_to_index(find_rows(table.source_id[: table.row_count] == id(self)))
+        index = precise_index = self.read_index
+        slots = table.slot[index]
+        transforms = internals.read_list_transforms(sprites, slots)
+        remaining_rows = []
+        magnitudes = abs(transforms)
+        if len(slots) and not magnitudes.item(magnitudes.argmax()) < _MAX_FLOAT32_COORDINATE:  # or NaN
+            is_precise = (magnitudes < _MAX_FLOAT32_COORDINATE).view(np.uint32) == 0x01010101
+            remaining_rows = select_rows(index, ~is_precise).tolist()
+            precise_index = select_rows(index, is_precise)
+            transforms = transforms[is_precise.repeat(4)]
+        table.center[precise_index] = transforms.view(np.complex64)[::2]
+        angles = transforms[3::4] * (-np.pi / 180)
+        table.rotation.real[precise_index] = np.cos(angles)
+        table.rotation.imag[precise_index] = np.sin(angles)
 
-    def begin_update(self) -> list[TrackedList]:
-        """Return the lists whose members may have changed, or that have been discarded."""
-        if self._draws_since_update:
-            self._draws_per_frame = self._draws_since_update
-            self._draws_since_update = 0
-            self.frame += 1
-        changed = []
-        for key, tracked in tuple(self.lists.items()):
-            was_discarded = tracked.is_discarded
-            tracked.is_discarded = is_discarded(tracked.reference)
-            if tracked.poll_list(self.frame) or tracked.is_discarded != was_discarded:
-                changed.append(tracked)
-            if tracked.is_discarded and tracked.reference() is None:
-                del self.lists[key]
-        return changed
+        if (appearance := internals.read_list_appearance(sprites)) != self.appearance:
+            self.appearance = appearance
+            alphas = np.frombuffer(appearance[1], np.uint32).take(slots) >> 24
+            table.has_new_alpha |= alphas.tobytes() != table.alpha[index].tobytes()
+            table.alpha[index] = alphas
+            sizes = np.frombuffer(appearance[0], np.complex64).take(slots)
+            remaining_rows += select_rows(index, sizes != table.size[index]).tolist()
+        return [self.members[row] for row in remaining_rows]
