@@ -245,7 +245,7 @@ def test_sprite_that_shows_nothing_has_no_effects(arcade_renderer, sprite):
         ("shatter", {"sprite": None}, "sprite.*None"),
         ("shatter", {"fragment_count": 0}, "fragment_count.*0"),
         ("shatter", {"fragment_count": 2.5}, "fragment_count.*2.5"),
-        ("shatter", {"fragment_count": 257}, "MAX_FRAGMENTS_PER_SPRITE"),
+        ("shatter", {"fragment_count": 257}, "fragment_count.*256.*257"),
         ("shatter", {"fragment_count": 101}, r"MAX_FRAGMENTS\b"),
         ("shatter", {"velocity": (math.inf, 0)}, "velocity.*inf"),
         (

@@ -12,7 +12,7 @@ from thruster_gl.arcade.sprite_tracker import SpriteState, SpriteTracker
 from thruster_gl.core.datatypes import HasPosition, IntArray
 from thruster_gl.core.scalar_ops import pack_color
 from thruster_gl.core.table import MAX_SCALAR_ROWS
-from thruster_gl.simulation.targets import NO_TARGET, TargetImage, TargetReader, TargetTable, scale_vector
+from thruster_gl.simulation.targets import NO_TARGET, TargetReader, TargetTable
 
 
 class SpriteTargetReader(TargetReader):
@@ -40,12 +40,10 @@ class SpriteTargetReader(TargetReader):
         return source.hit_box.points if isinstance(source, BasicSprite) else ()
 
     @override
-    def get_image(self, source: object) -> TargetImage:
+    def get_image(self, source: object) -> tuple[object, int]:
         if not isinstance(source, BasicSprite):
             return super().get_image(source)
-        texture = source.texture
-        x_axis, y_axis = (scale_vector(axis, complex(*texture.size)) for axis in get_image_axes(texture))
-        return TargetImage(texture.image_data, x_axis, y_axis, pack_color(source.color[:3]))
+        return source.texture.image_data, pack_color(source.color[:3])
 
     @override
     def start_tracking(self, row: int, source: HasPosition) -> int:
@@ -79,6 +77,7 @@ class SpriteTargetReader(TargetReader):
                     continue
                 targets.x_axis[row], targets.y_axis[row] = get_image_axes(sprite.texture)
                 targets.image_id[row] = id(sprite.texture)
+                targets.image_size[row] = complex(*sprite.texture.size)
                 list_opacity = self._tracker.table.scalar_view.list_opacity[state.row]
                 targets.opacity[row] = sprite.alpha / 255 * sprite.visible * list_opacity
             super().refresh_rows(targets, (row,))

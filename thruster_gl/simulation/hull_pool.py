@@ -1,7 +1,7 @@
 """Flashes and fragments: particles that show a sprite's own image, or one cell of it."""
 
 import math
-from typing import Any, NamedTuple, override
+from typing import Any, override
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,45 +12,33 @@ from thruster_gl.core.datatypes import FloatArray, HasPosition, IntArray, Vector
 from thruster_gl.core.scalar_ops import clip, pack_color
 from thruster_gl.core.table import ARRAY_OPS, column
 from thruster_gl.core.validation import make_limit_error, validate_color, validate_number, validate_vec2
-from thruster_gl.limits import MAX_FRAGMENTS, MAX_FRAGMENTS_PER_SPRITE, MAX_MAGNITUDE
+from thruster_gl.limits import MAX_FRAGMENTS, MAX_FRAGMENTS_PER_SPRITE
 from thruster_gl.simulation.effect_kind import ALPHA_PASS, Output, Shader
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flames import RGB_MASK
 from thruster_gl.simulation.fracture import WHOLE_IMAGE, create_cells
 from thruster_gl.simulation.particle_pool import NO_OWNER, ParticlePool
-from thruster_gl.simulation.targets import TargetImage, TargetTable, scale_vector
+from thruster_gl.simulation.targets import TargetTable, scale_vector
 
 _VEC4: Any = (np.float32, 4)
 _REFERENCE_RADIUS = 40.0  # in units. The fragments of a larger sprite are slower, and last longer
 _MAX_PIXEL_ART_ALPHA_LEVELS = 8  # antialiased edges have many more
 
-_validate_count = IntegerValidator(1, MAX_MAGNITUDE)
+_validate_count = IntegerValidator(1, MAX_FRAGMENTS_PER_SPRITE)
 _styles = WeakKeyDictionary[Any, ParticleStyle]()
 
 
-def _get_style(image: TargetImage) -> ParticleStyle:
-    if image.data not in _styles:
-        alpha_level_count = 256 - image.data.image.convert("RGBA").getchannel("A").histogram().count(0)
-        is_pixel_art = alpha_level_count <= _MAX_PIXEL_ART_ALPHA_LEVELS
-        _styles[image.data] = ParticleStyle(texture=image.data.image, pixelated=is_pixel_art, bounce=0.3)
-    return _styles[image.data]
+def _get_pose(targets: TargetTable, rows: Any) -> tuple[Any, Any, Any]:
+    """Return the bottom and left edges of the targets' images in the world, and their flips.
 
-
-def _get_flips(image: TargetImage) -> complex:
-    """Return 1 for each axis of the image, or -1 if it is flipped, or 0 if it is turned by a right angle."""
-    return complex((image.x_axis / abs(image.x_axis or 1)).real, (image.y_axis / abs(image.y_axis or 1)).imag)
-
-
-class _Shattering(NamedTuple):
-    """What the fragments of one sprite share."""
-
-    position: complex  # without the world shift
-    velocity: complex
-    x_axis: complex
-    y_axis: complex
-    flips: complex
-    color: int
-    style_index: int
+    A flip is 1 or -1 for each axis of the image, or 0 if the image is turned by a right angle.
+    """
+    size = scale_vector(targets.image_size[rows], targets.scale[rows])
+    x_axis = targets.x_axis[rows]
+    y_axis = targets.y_axis[rows]
+    rotation = targets.rotation[rows]
+    flips = x_axis.real + 1j * y_axis.imag
+    return scale_vector(x_axis, size) * rotation, scale_vector(y_axis, size) * rotation, flips
 
 
 class HullPool(ParticlePool):
@@ -66,11 +54,11 @@ class HullPool(ParticlePool):
 
     x_axis = column(np.complex64, "pose")  # from pattern space to the world, at birth
     y_axis = column(np.complex64, "pose")
-    motion = column(_VEC4, "pose")  # the rates of spin and of tumbling, 0 for a flash; and `_get_flips`
+    motion = column(
+        _VEC4, "pose"
+    )  # the rates of spin and of tumbling, which are 0 for a flash, and the flips
 
     image_id = column(np.int64)  # of a flash's target, when its image was read
-    image_x_axis = column(np.complex64)
-    image_y_axis = column(np.complex64)
 
     stream_names = ("offset", "life", "spawn", "cell", "pose")
     shaders = tuple(
@@ -83,52 +71,35 @@ class HullPool(ParticlePool):
         self.is_used = False
         self._targets = targets
         self._rng = rng
-        self._queue: list[tuple[_Shattering, FloatArray]] = []
+        self._queue: list[tuple[tuple[complex, ...], FloatArray]] = []  # each sprite's values and cells
         self._queued_count = 0
         self._flashes: dict[int, tuple[int, float]] = {}  # the queued color and duration, by target row
 
     def add_flash(self, sprite: HasPosition, color: object, duration: object) -> None:
         """Validate the arguments of `flash`, and queue a flash that replaces any other on the sprite."""
         flash = (pack_color(validate_color("color", color)[:3]), validate_number("duration", duration, 0))
-        self._register_image(self._targets.reader.get_image(sprite))
+        self._register_image(sprite)
         self._flashes[self._targets.track_target(sprite)] = flash
 
     def add_fragments(self, sprite: HasPosition, fragment_count: object, velocity: object) -> None:
         """Validate the arguments of `shatter`, and queue the fragments of the sprite as it is now."""
         count = _validate_count("fragment_count", fragment_count)
         added_velocity = complex(*validate_vec2("velocity", velocity))
-        if count > MAX_FRAGMENTS_PER_SPRITE:
-            raise make_limit_error(
-                "fragment_count", count, "MAX_FRAGMENTS_PER_SPRITE", MAX_FRAGMENTS_PER_SPRITE
-            )
         if self.row_count + self._queued_count + count > MAX_FRAGMENTS:
             total = len(self.get_live_rows()) + self._queued_count + count
             if total > MAX_FRAGMENTS:
                 raise make_limit_error("the number of fragments", total, "MAX_FRAGMENTS", MAX_FRAGMENTS)
-        image = self._targets.reader.get_image(sprite)
-        target_row = self._targets.track_target(sprite)
+        style_index, tint = self._register_image(sprite)
+        row = self._targets.track_target(sprite)
         targets = self._targets.scalar_view
-        x_axis, y_axis = self._to_world_axes(targets, target_row, image.x_axis, image.y_axis)
-        alpha = round(255 * targets.opacity[target_row])
-        if x_axis and y_axis and alpha:
+        x_axis, y_axis, flips = _get_pose(targets, row)
+        if x_axis and y_axis and (alpha := round(255 * targets.opacity[row])):
             # The pattern has about the sprite's aspect ratio, in steps so that it can be cached.
             width = 2 ** (clip(round(2 * math.log2(abs(x_axis / y_axis))), -12, 12) / 4)
-            style_index = self._register_image(image)
-            cells = create_cells(
-                self.styles.styles[style_index].texture_data, count, complex(width, 1 / width)
-            )
-            position = targets.position[target_row] - self._environment.world_shift
-            color = image.tint | alpha << 24
-            shattering = _Shattering(
-                position,
-                added_velocity,
-                x_axis / width,
-                y_axis * width,
-                _get_flips(image),
-                color,
-                style_index,
-            )
-            self._queue.append((shattering, cells))
+            cells = create_cells(self.styles.styles[style_index].texture_data, count, width + 1j / width)
+            position = targets.position[row] - self._environment.world_shift
+            pose = (position, x_axis / width, y_axis * width, flips)
+            self._queue.append(((*pose, added_velocity, tint | alpha << 24, style_index), cells))
             self._queued_count += len(cells)
 
     @override
@@ -164,11 +135,16 @@ class HullPool(ParticlePool):
         super().reclaim_storage()
         self._targets.retain_rows(self.owner[self._get_flash_rows()])
 
-    def _register_image(self, image: TargetImage) -> int:
+    def _register_image(self, sprite: object) -> tuple[int, int]:
+        """Return the index of a style that has the sprite's image as its texture, and the sprite's tint."""
+        data, tint = self._targets.reader.get_image(sprite)
+        if data not in _styles:
+            alpha_level_count = 256 - data.image.convert("RGBA").getchannel("A").histogram().count(0)
+            is_pixel_art = alpha_level_count <= _MAX_PIXEL_ART_ALPHA_LEVELS
+            _styles[data] = ParticleStyle(texture=data.image, pixelated=is_pixel_art, bounce=0.3)
         self.is_used = True
-        style = _get_style(image)
-        self.styles.check_limit(style, self.find_style_indices)
-        return self.styles.register_style(style)
+        self.styles.check_limit(_styles[data], self.find_style_indices)
+        return self.styles.register_style(_styles[data]), tint
 
     def _get_flash_rows(self) -> IntArray:
         return ((self.owner[: self.row_count] != NO_OWNER) & (self.life[: self.row_count] > 0)).nonzero()[0]
@@ -176,16 +152,13 @@ class HullPool(ParticlePool):
     def _write_cells(self, rows: IntArray, cells: FloatArray) -> None:
         self.storage["cell"].view(np.float32).reshape(self.capacity, -1)[rows] = cells
 
-    def _to_world_axes(self, targets: TargetTable, rows: Any, *axes: Any) -> list[Any]:
-        return [scale_vector(axis, targets.scale[rows]) * targets.rotation[rows] for axis in axes]
-
     def _spawn_fragments(self) -> None:
         shatterings, patterns = zip(*self._queue, strict=True)
         self._queue.clear()
         self._queued_count = 0
         cells = np.concatenate(patterns)
         sources = np.array(shatterings).repeat([len(pattern) for pattern in patterns], axis=0)
-        position, velocity, x_axis, y_axis, flips, color, style_index = sources.T
+        position, x_axis, y_axis, flips, velocity, color, style_index = sources.T
         rows = self.allocate_particles(len(cells))
         self._write_cells(rows, cells)
         offset = cells[:, 4] * x_axis + cells[:, 5] * y_axis
@@ -228,18 +201,12 @@ class HullPool(ParticlePool):
         self.life[rows] *= targets.is_alive[owners]
         for row in rows[self.image_id[rows] != targets.image_id[owners]].tolist():
             try:
-                image = targets.reader.get_image(targets.get_source(self.owner[row]))
-                self.style_index[row] = self._register_image(image)
-                self.image_x_axis[row] = image.x_axis
-                self.image_y_axis[row] = image.y_axis
-                flips = _get_flips(image)
-                self.motion[row] = (0, 0, flips.real, flips.imag)
+                self.style_index[row], _ = self._register_image(targets.get_source(self.owner[row]))
             except ValueError:  # the sprite has been collected, or its new texture exceeds a limit
                 self.life[row] = 0
         self.image_id[rows] = targets.image_id[owners]
-        x_axis, y_axis = self._to_world_axes(
-            targets, owners, self.image_x_axis[rows], self.image_y_axis[rows]
-        )
+        x_axis, y_axis, flips = _get_pose(targets, owners)
+        self.motion.view(np.complex64)[rows] = np.outer(flips, (0, 1))
         self.x_axis[rows] = x_axis
         self.y_axis[rows] = y_axis
         self.size[rows] = (abs(x_axis) + abs(y_axis)) / 4

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,15 +16,6 @@ NO_TARGET = -1
 
 type Transform = tuple[complex, complex, complex]
 """A position, a rotation as a unit vector, and the world units per local unit on each axis."""
-
-
-class TargetImage(NamedTuple):
-    """What a target looks like."""
-
-    data: Any  # a hashable object with a PIL `image`, which is held weakly
-    x_axis: complex  # the image's bottom edge, in local units
-    y_axis: complex  # its left edge
-    tint: int  # packed RGB
 
 
 class TargetReader:
@@ -42,8 +33,8 @@ class TargetReader:
         """Return the outline of `source` in local units, if it has one."""
         return ()
 
-    def get_image(self, source: object) -> TargetImage:
-        """Return the image of `source`, or raise `ValueError` if it has none."""
+    def get_image(self, source: object) -> tuple[Any, int]:
+        """Return a hashable object with the PIL `image` of `source`, and its packed tint."""
         raise make_value_error("sprite", "an arcade.Sprite", source)
 
     def start_tracking(self, row: int, source: HasPosition) -> int:
@@ -86,7 +77,8 @@ class TargetTable(Table):
     x_axis = column(np.complex128)  # where the texture's flips and rotations take the x axis of its image
     y_axis = column(np.complex128)
     opacity = column(np.float64)  # 0 to 1
-    image_id = column(np.int64)  # changes when the result of `get_image` does, apart from its tint
+    image_id = column(np.int64)  # changes with the image
+    image_size = column(np.complex128)  # in local units
     host_row = column(np.intp)  # in the reader's own table, or NO_TARGET
     needs_exact_read = column(np.bool_)  # in the next update, so that an unmoved object compares as equal
     is_alive = column(np.bool_)  # a dead row keeps its last transform, and is never read again
