@@ -41,23 +41,26 @@ vec4 shade_puff(ParticleParams particle, vec2 position) {
     return vec4(min(color * (1.0 + 0.65 * relief * (1.0 - glow)), 1.0), 1.0) * density;
 }
 
-// An irregular plate that turns about its x axis, and has two facets.
+// A bent, tapered plate with a torn notch. It turns about its x axis, and glows longest along the tear.
 vec4 shade_shard(ParticleParams particle, vec2 position) {
-    vec2 random_values = particle.shape_values.zw;
-    vec2 scale = particle.radius * vec2(1.0, (0.65 + 0.35 * random_values.x) * (0.4 + 0.6 * abs(cos(particle.tumble_angle))));
-    position /= scale;
-    // Four sides are parallel to the axes of a sheared space, and four to its diagonals, each at a random distance.
-    position.x += (random_values.y - 0.5) * 0.6 * position.y;
-    vec4 offsets = fract(random_values.x * vec4(7.0, 17.0, 29.0, 43.0) + random_values.y * vec4(37.0, 5.0, 23.0, 11.0));
-    vec4 axial = (0.4 + 0.42 * offsets - vec4(position, -position)) * scale.xyxy;
-    vec2 diagonals = 0.7 * vec2(position.x + position.y, position.x - position.y);
-    vec4 diagonal = (0.28 + 0.66 * offsets.wzxy - vec4(diagonals, -diagonals)) * min(1.2 * scale.y, scale.x);
-    vec4 depths = min(axial, diagonal);
-    float depth = min(min(depths.x, depths.y), min(depths.z, depths.w));
+    vec4 random_values = fract(particle.shape_values.z * vec4(7.0, 17.0, 29.0, 43.0) + particle.shape_values.w * vec4(37.0, 5.0, 23.0, 11.0));
+    float aspect = (0.45 + 0.55 * random_values.x) * (0.35 + 0.65 * abs(cos(particle.tumble_angle)));
+    position /= particle.radius * vec2(1.0, aspect);
 
-    float facet = 2.0 * get_edge_coverage((position.y + (random_values.y - 0.5) * position.x) * scale.y) - 1.0;
-    float lighting = 1.0 + 0.3 * facet * sign(particle.shape_values.y) * cos(particle.tumble_angle) + 0.25 * sin(particle.tumble_angle);
-    vec3 color = mix(particle.edge_color, particle.color * lighting, smoothstep(0.0, 0.15 * scale.y + 0.5, depth));
+    // The two long sides, and the two slopes of the notch in its torn end
+    vec4 normal_x = vec4(0.25 + 0.4 * random_values.y, 0.2 + 0.3 * random_values.z, -1.0, -1.0);
+    vec4 normal_y = vec4(1.0, -1.0, 0.3 + random_values.w, -0.3 - random_values.y);
+    float notch_y = random_values.z - 0.5;
+    vec4 limits = vec4(0.45 * normal_x.xy + 0.18 + 0.3 * random_values.wx, 0.25 + 0.6 * random_values.y + normal_y.zw * notch_y);
+    vec4 depths = (limits - normal_x * position.x - normal_y * position.y) * particle.radius;
+    depths *= inversesqrt(normal_x * normal_x + normal_y * normal_y / (aspect * aspect));
+    vec2 box_depths = (vec2(0.9 - 0.4 * random_values.z * step(0.0, position.x), 0.8) - abs(position)) * particle.radius * vec2(1.0, aspect);
+    float tear_depth = min(max(depths.z, depths.w), box_depths.x);
+    float depth = min(min(depths.x, depths.y), min(tear_depth, box_depths.y));
+
+    float facet = 2.0 * get_edge_coverage((position.x - 0.1 + (random_values.w - 0.5) * position.y) * particle.radius) - 1.0;
+    float lighting = 1.0 + 0.32 * facet * cos(particle.tumble_angle) + 0.3 * sin(particle.tumble_angle);
+    vec3 color = mix(particle.edge_color, particle.color * lighting, smoothstep(0.0, 0.25 * particle.radius, tear_depth));
     return vec4(min(color, 1.0), 1.0) * get_edge_coverage(depth);
 }
 

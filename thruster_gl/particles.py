@@ -7,11 +7,11 @@ PLAIN = ParticleStyle()
 """White points of light that fade out. It has the default value in every field."""
 
 FIRE = ParticleStyle(
-    rate=60, count=50, lifetime=(0.6, 1.7), spread=40, spawn_radius=0.22,
-    speed=(0.7, 3.0), inherit_velocity=0.3, drag=0.15, gravity_scale=-0.25, bounce=0,
-    shape="puff", size=(0.24, 0.42), stretch=0.3, size_curve=(0.8, 1.05, 1.3, 2.0, 2.7),
-    colors=((255, 214, 96), (255, 122, 18), (140, 42, 14), (66, 58, 58), (76, 72, 74), (88, 86, 90)),
-    opacity_curve=(0.6, 0.9, 0.6, 0.5, 0.35, 0), blend="alpha", emission=1,
+    rate=60, count=70, lifetime=(0.7, 1.6), spread=40, spawn_radius=0.22,
+    speed=(0.8, 3.3), inherit_velocity=0.3, drag=0.3, gravity_scale=-0.25, bounce=0,
+    shape="puff", size=(0.24, 0.42), stretch=0.3, size_curve=(0.8, 1.05, 1.45, 2.3, 2.9, 3.3),
+    colors=((255, 214, 96), (255, 122, 18), (150, 52, 20), (66, 60, 60), (76, 73, 76), (88, 86, 90)),
+    opacity_curve=(0.6, 0.9, 0.55, 0.34, 0.24, 0), blend="alpha", emission=1,
 )  # fmt: skip
 """A ship on fire: flames that turn into dark smoke."""
 
@@ -34,26 +34,26 @@ EMBERS = ParticleStyle(
 """Glowing specks that drift and cool."""
 
 FLAMETHROWER = ParticleStyle(
-    rate=130, count=80, lifetime=(0.6, 0.95), spread=11,
-    speed=(11.5, 15), inherit_velocity=1, drag=1.4, gravity_scale=-0.3, bounce=0,
-    shape="puff", size=(0.2, 0.34), stretch=0.09, size_curve=(0.45, 1.5, 2.4, 3.2, 4.0),
-    colors=((255, 236, 170), (255, 186, 56), (255, 124, 20), (222, 66, 12), (96, 46, 36), (66, 62, 64)),
-    opacity_curve=(1, 0.9, 0.85, 0.8, 0.6, 0), blend="alpha", emission=1,
+    rate=130, count=130, lifetime=(0.6, 0.95), spread=10,
+    speed=(10.5, 15), inherit_velocity=1, drag=1.3, gravity_scale=-0.3, bounce=0,
+    shape="puff", size=(0.2, 0.34), stretch=0.12, size_curve=(0.45, 1.5, 2.6, 3.9, 5.4),
+    colors=((255, 232, 160), (255, 180, 50), (255, 120, 20), (214, 64, 12), (76, 54, 50), (68, 66, 68)),
+    opacity_curve=(1, 0.85, 0.8, 0.65, 0.35, 0), blend="alpha", emission=1,
 )  # fmt: skip
 """A long jet of fire. It curves when its nozzle is swept."""
 
 DEBRIS = ParticleStyle(
     rate=10, count=22, lifetime=(1.6, 2.6), spread=70, spawn_radius=0.3,
     speed=(0.6, 4.0), inherit_velocity=0.7, drag=0.45, bounce=0.35,
-    rotation=(0, 360), angular_velocity=(-480, 480), shape="shard", size=(0.13, 0.4),
-    colors=((255, 170, 64), (128, 100, 90), *[(112, 116, 126)] * 4),
+    rotation=(0, 360), angular_velocity=(-480, 480), shape="shard", size=(0.1, 0.36),
+    colors=((255, 140, 40), *[(108, 114, 126)] * 5),
     opacity_curve=(1, 1, 1, 1, 1, 0), blend="alpha", emission=1,
 )  # fmt: skip
 """Tumbling shards of metal, which start hot."""
 
 FIREWORK = ParticleStyle(
     rate=120, count=260, lifetime=(0.9, 1.9), spread=40,
-    speed=(0.8, 9), drag=1.8, gravity_scale=0.25,
+    speed=(0.8, 9), inherit_velocity=1, drag=1.8, gravity_scale=0.25,
     shape="streak", size=(0.02, 0.045), stretch=0.4, min_pixels=0.8, size_curve=(0.8, 1, 1, 0.8),
     colors=((255, 206, 90), (255, 150, 30), (255, 60, 70), (255, 40, 170), (190, 50, 255)), cooling=0.3,
     opacity_curve=(0.8, 1, 1, 1, 0.9, 0), cover=1,
@@ -61,13 +61,7 @@ FIREWORK = ParticleStyle(
 """A shell of streaks that slow down and change color."""
 
 BY_NAME = register_presets(
-    ParticleStyle,
-    plain=PLAIN,
-    fire=FIRE,
-    smoke=SMOKE,
-    embers=EMBERS,
-    flamethrower=FLAMETHROWER,
-    debris=DEBRIS,
-    firework=FIREWORK,
-)
+    ParticleStyle, plain=PLAIN, fire=FIRE, smoke=SMOKE, embers=EMBERS, flamethrower=FLAMETHROWER,
+    debris=DEBRIS, firework=FIREWORK,
+)  # fmt: skip
 """The presets, by lowercase name. Such a name is accepted wherever a style is."""

@@ -43,12 +43,7 @@ class ParticleStyle(Style, GradientMixin):
     """
 
     kind: ClassVar[str] = "particles"
-    key_suggestions: ClassVar[Mapping[str, str]] = {
-        "color": "colors",
-        "image": "texture",
-        "life": "lifetime",
-        "seconds": "lifetime",
-    }
+    key_suggestions: ClassVar[Mapping[str, str]] = {"image": "texture", "seconds": "lifetime"}
     texture_rect: ClassVar[tuple[int, ...]] = (0, 0, 0, 0)  # each pool substitutes the one in its atlas
 
     # fmt: off
@@ -130,6 +125,11 @@ class ParticleStyle(Style, GradientMixin):
         return self.speed, self.lifetime, self.size, (-1.0, 1.0), *scatter_ranges, (0.0, 0.999)
 
     @cached_property
+    def motion(self) -> tuple[float, float]:
+        """The fields on which a step of the motion depends."""
+        return self.drag, self.gravity_scale
+
+    @cached_property
     def half_spread(self) -> float:
         """Half of `spread`, in radians."""
         return radians(self.spread / 2)
@@ -140,9 +140,9 @@ class ParticleStyle(Style, GradientMixin):
         return self.lifetime[1]
 
     @cached_property
-    def steady_count(self) -> int:
-        """An upper bound on the number of live particles of one thruster at throttle 1."""
-        return ceil(self.rate * self.max_lifetime)
+    def max_live_count(self) -> int:
+        """An upper bound on the number of live particles of one thruster, at the highest throttle."""
+        return ceil(2 * self.rate * self.max_lifetime)
 
     @cached_property
     def packed_color(self) -> int:
@@ -157,11 +157,6 @@ class ParticleStyle(Style, GradientMixin):
     # The fields in the form that the shaders read
 
     @cached_property
-    def is_textured(self) -> bool:
-        """Whether it has a texture."""
-        return self.texture_data is not None
-
-    @cached_property
     def shape_index(self) -> int:
         """The index of `shape`, or the one after the last for a texture."""
         return len(_SHAPES) if self.texture_data else _SHAPES.index(self.shape)
@@ -174,10 +169,8 @@ class ParticleStyle(Style, GradientMixin):
     @cached_property
     def curves(self) -> tuple[tuple[float, float], ...]:
         """The pairs of `size_curve` and `opacity_curve`, each padded to `MAX_STOPS` with its last value."""
-        padded = [
-            (curve + curve[-1:] * MAX_STOPS)[:MAX_STOPS] for curve in (self.size_curve, self.opacity_curve)
-        ]
-        return tuple(zip(*padded, strict=True))
+        sizes, opacities = (curve + curve[-1:] * MAX_STOPS for curve in (self.size_curve, self.opacity_curve))
+        return tuple(zip(sizes[:MAX_STOPS], opacities[:MAX_STOPS], strict=True))
 
     @cached_property
     def curve_lengths(self) -> tuple[int, int]:

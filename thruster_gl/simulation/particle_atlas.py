@@ -1,7 +1,6 @@
 """Packs the textures of a particle pool into one image, so that one draw call covers them all."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,36 +11,26 @@ type TexelRect = tuple[int, int, int, int]
 """The left, bottom, width and height of a texture in the atlas."""
 
 
-@dataclass
-class _Shelf:
-    bottom: int
-    height: int
-    used_width: int = 0
-
-
 class TextureAtlas:
     """A square `TextureImage` that is filled in shelves. When it is full it doubles, and no texture moves."""
 
     def __init__(self) -> None:
-        self.clear()
-
-    def clear(self) -> None:
-        """Remove every texture."""
         self.texels = np.zeros((2, 2, 4), np.uint8)
         self.version = object()
         self.written_rects: list[TexelRect] = []
         self._rects: dict[TextureData, TexelRect] = {}
-        self._shelves: list[_Shelf] = []
+        # The shelf that is being filled
+        self._right = 0
+        self._bottom = 0
+        self._top = 0
 
     def get_rect(self, texture: TextureData) -> TexelRect:
         """Return the location of `texture`, which is added if it is new. A full atlas raises `ValueError`."""
         if texture not in self._rects:
             height, width, _ = texture.texels.shape
-            shelf = self._find_shelf(width, height)
-            left = shelf.used_width
-            shelf.used_width += width
-            self.texels[shelf.bottom : shelf.bottom + height, left : left + width] = texture.texels
-            self._rects[texture] = (left, shelf.bottom, width, height)
+            left, bottom = self._allocate_rect(width, height)
+            self.texels[bottom : bottom + height, left : left + width] = texture.texels
+            self._rects[texture] = (left, bottom, width, height)
             self.written_rects.append(self._rects[texture])
         return self._rects[texture]
 
@@ -52,19 +41,15 @@ class TextureAtlas:
             atlas.get_rect(texture)
         vars(self).update(vars(atlas))
 
-    def _find_shelf(self, width: int, height: int) -> _Shelf:
+    def _allocate_rect(self, width: int, height: int) -> tuple[int, int]:
         while True:
             side = len(self.texels)
-            for shelf in self._shelves:
-                if height <= shelf.height and shelf.used_width + width <= side:
-                    return shelf
-            bottom = sum(shelf.height for shelf in self._shelves)
-            if max(bottom + height, width) <= side:
-                self._shelves.append(_Shelf(bottom, height))
-            elif side < MAX_ATLAS_SIDE:
-                self.texels = np.pad(self.texels, ((0, side), (0, side), (0, 0)))
-                self.version = object()
-            else:
-                raise ValueError(
-                    f"the textures in use do not fit in a square of limits.MAX_ATLAS_SIDE ({side:,}) pixels"
-                )
+            for left, bottom in ((self._right, self._bottom), (0, self._top)):
+                if left + width <= side and bottom + height <= side:
+                    self._right, self._bottom = left + width, bottom
+                    self._top = max(self._top, bottom + height)
+                    return left, bottom
+            if side >= MAX_ATLAS_SIDE:
+                raise ValueError(f"the textures in use exceed limits.MAX_ATLAS_SIDE ({side:,} pixels square)")
+            self.texels = np.pad(self.texels, ((0, side), (0, side), (0, 0)))
+            self.version = object()

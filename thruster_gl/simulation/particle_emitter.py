@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import override
 
+import numpy as np
+
 from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.registry import NO_STYLE, StyleRegistry
 from thruster_gl.core.datatypes import FloatArray, IntArray
@@ -11,7 +13,7 @@ from thruster_gl.core.table import Rows, find_rows
 from thruster_gl.core.validation import make_limit_error
 from thruster_gl.limits import MAX_PARTICLES
 from thruster_gl.simulation.effect_kind import EffectKind, Layer
-from thruster_gl.simulation.flames import MAX_THROTTLE, ThrusterTable
+from thruster_gl.simulation.flames import ThrusterTable
 from thruster_gl.simulation.particle_pool import get_aging_rate
 from thruster_gl.simulation.particle_spawner import SpawningPool
 
@@ -34,38 +36,26 @@ class ParticleEmitter(EffectKind):
         self.is_used = False
         self._thrusters = thrusters
         self._pools = pools
-        self._steady_count = 0  # the sum over the thrusters
-        self._rows: dict[Layer, Rows] | None = {}  # of the thrusters that emit; None after a change
+        self._rows: dict[SpawningPool, Rows] | None = {}  # of the emitting thrusters; None after a change
 
     def check_emission(self, style: ParticleStyle, count: int) -> None:
         """Raise `ValueError` if `count` more particles of `style` would exceed a limit."""
         pool = self._pools[style.layer]
         pool.styles.check_limit(style, pool.find_style_indices)
         if (total := self._count_particles(count)) > MAX_PARTICLES:
-            raise make_limit_error(
-                "the number of particles in this fleet", total, "MAX_PARTICLES", MAX_PARTICLES
-            )
+            raise make_limit_error("the number of particles", total, "MAX_PARTICLES", MAX_PARTICLES)
 
-    def check_styles(self, styles: ParticleStyles, count: int, replaced_rows: int | BatchIndex) -> None:
-        """Raise `ValueError` if `count` thrusters with `styles`, in place of others, would exceed a limit."""
-        self.styles.check_limit(styles, lambda: self._find_style_indices(replaced_rows))
-        style_list = styles if isinstance(styles, list) else [styles]
-        added = sum(style.steady_count for style in style_list if style) * (count // max(len(style_list), 1))
-        replaced = self._sum_steady_counts(replaced_rows)
-        if (total := int((self._steady_count + added - replaced) * MAX_THROTTLE)) > MAX_PARTICLES:
-            quantity = "the number of particles that this fleet's thrusters can keep alive"
-            raise make_limit_error(quantity, total, "MAX_PARTICLES", MAX_PARTICLES)
-        for style in {id(style): style for style in style_list if style and style.texture_data}.values():
-            self._pools[style.layer].styles.register_style(style)  # its texture may not fit
+    def check_styles(self, styles: ParticleStyles, replaced_rows: int | BatchIndex) -> None:
+        """Raise `ValueError` if `styles`, in place of others, are too many, or their textures do not fit."""
+        self.styles.check_limit(styles, lambda: np.delete(self._get_style_indices(), replaced_rows))
+        for style in styles if isinstance(styles, list) else [styles]:
+            if style and style.texture_data:
+                self._pools[style.layer].styles.register_style(style)
 
     def set_styles(self, rows: int | BatchIndex, styles: ParticleStyles) -> None:
         """Replace the styles of thrusters, after `check_styles`."""
-        thrusters, index, _ = self._thrusters.get_batch(rows)
-        new_indices = self.styles.register_styles(styles)
-        self._steady_count -= self._sum_steady_counts(rows)
-        thrusters.particles_style_index[index] = new_indices
-        self._steady_count += self._sum_steady_counts(rows)
-        thrusters.particle_direction[index] = 0j
+        self._thrusters.particles_style_index[rows] = self.styles.register_styles(styles)
+        self._thrusters.particle_direction[rows] = 0j
         self._rows = None
         self.is_used = True
 
@@ -73,20 +63,18 @@ class ParticleEmitter(EffectKind):
     def update(self, dt: float, wall_dt: float) -> None:
         if not dt or not self.styles.styles:
             return
-        if self._rows is None:
-            style_indices = self._find_style_indices(slice(0))
-            masks = {
-                layer: self._map_styles(pool)[style_indices] != NO_STYLE
-                for layer, pool in self._pools.items()
-            }
-            self._rows = {layer: find_rows(mask) for layer, mask in masks.items() if mask.any()}
         # They pile up without limit while the wall clock stands still.
-        if wall_dt < dt and self._count_particles(self._steady_count) > MAX_PARTICLES:
+        if wall_dt < dt and self._count_particles(0) > MAX_PARTICLES:
             return
-        for layer, rows in self._rows.items():
+        if self._rows is None:
+            indices = self._get_style_indices()
+            self._rows = {
+                pool: find_rows(self._map_styles(pool)[indices] != NO_STYLE) for pool in self._pools.values()
+            }
+        for pool, rows in self._rows.items():
             for batch in self._thrusters.iter_batches(rows):
-                self._emit_particles(self._pools[layer], *batch, dt, get_aging_rate(dt, wall_dt))
-            self._pools[layer].flush()
+                self._emit_particles(pool, batch, dt, wall_dt)
+            pool.flush()
 
     @override
     def reset(self) -> None:
@@ -94,7 +82,7 @@ class ParticleEmitter(EffectKind):
 
     @override
     def reclaim_storage(self) -> None:
-        if self.styles.styles and self.styles.remove_unused_styles(self._find_style_indices(slice(0))):
+        if self.styles.styles and self.styles.remove_unused_styles(self._get_style_indices()):
             for pool in self._pools.values():
                 self._map_styles(pool)
 
@@ -102,16 +90,8 @@ class ParticleEmitter(EffectKind):
     def is_empty(self) -> bool:
         return True
 
-    def _find_style_indices(self, excluded_rows: int | BatchIndex) -> IntArray:
-        """Return the style index of each row. It is `NO_STYLE` for `excluded_rows` and for free rows."""
-        style_indices = self._thrusters.particles_style_index[: self._thrusters.row_count].copy()
-        style_indices[excluded_rows] = NO_STYLE
-        return style_indices
-
-    def _sum_steady_counts(self, rows: int | BatchIndex) -> int:
-        thrusters, index, _ = self._thrusters.get_batch(rows)
-        style_indices = thrusters.particles_style_index[index]
-        return self.styles.sum_field("steady_count", style_indices) if self.styles.styles else 0
+    def _get_style_indices(self) -> IntArray:
+        return self._thrusters.particles_style_index[: self._thrusters.row_count]
 
     def _count_particles(self, added_count: int) -> int:
         """Return `added_count` plus the live particles, or an upper bound that is within the limit."""
@@ -125,15 +105,10 @@ class ParticleEmitter(EffectKind):
         return pool.map_styles(self.styles, lambda style: style if style.layer == pool.layer else None)
 
     def _emit_particles(
-        self,
-        pool: SpawningPool,
-        thrusters: ThrusterTable,
-        index: BatchIndex,
-        ops: MathOps,
-        dt: float,
-        aging_rate: float,
+        self, pool: SpawningPool, batch: tuple[ThrusterTable, BatchIndex, MathOps], dt: float, wall_dt: float
     ) -> None:
         """Spawn each particle where the nozzle was, and along the direction that it had, when it was due."""
+        thrusters, index, ops = batch
         style_index = thrusters.particles_style_index[index]
         style = self.styles.get_style(style_index)
         rate = thrusters.current_throttle[index] * style.rate * (thrusters.opacity[index] > 0)
@@ -143,13 +118,13 @@ class ParticleEmitter(EffectKind):
         thrusters.particle_accumulator[index] = accumulator
         direction = thrusters.exhaust_direction[index]
         if ops.any(due_count > 0):
+            aging_rate = get_aging_rate(dt, wall_dt)
             # After a long update, most of those that were due have already died.
             count = ops.minimum(due_count, rate * style.max_lifetime / max(aging_rate, 1) + 1)
             interval = ops.minimum(1 / (rate + EPSILON), dt)
             age = ops.minimum(accumulator / (rate + EPSILON), dt)  # of the youngest
-            turn_rate = (
-                ops.get_angle(thrusters.particle_direction[index] * direction.conjugate() + EPSILON) / dt
-            )
+            turn = thrusters.particle_direction[index] * direction.conjugate()
+            turn_rate = ops.get_angle(turn + EPSILON) / dt
             velocity = thrusters.velocity[index]
             pool.emit(
                 style,

@@ -1,6 +1,6 @@
 """The state and motion of particles. Their rotation, size and color are functions of age in the shaders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, override
 
 import numpy as np
@@ -22,6 +22,8 @@ NO_OWNER = -1
 _MIN_DRAG = 1e-7  # per second: it has no visible effect, and the formulas can divide by it
 _TANGENTIAL_RETENTION = 0.85
 _SCATTER = 0.9  # the largest sideways speed that a bounce adds, as a fraction of the normal speed
+_MIN_BLOCK_SIZE = 256
+_MAX_BLOCK_SIZE = 8192
 _MAX_AGING_RATE = 1e12  # so that float32 cannot overflow
 
 
@@ -48,6 +50,42 @@ def get_drag_integrals(drag: Any, time: Any, ops: MathOps) -> tuple[Floats, Floa
     change = ops.expm1(-drag * time)
     first = change / -drag
     return change + 1, first, (time - first) / drag
+
+
+class SpawnSampler:
+    """Yields `convert(uniform_samples, ops, *arguments)`, in a sequence that batch sizes do not affect.
+
+    The values are computed in blocks, because a numpy call costs more than the values of one update.
+    """
+
+    def __init__(
+        self, rng: np.random.Generator, value_count: int, convert: Callable[..., Sequence[Array]]
+    ) -> None:
+        self._rng = rng
+        self._convert = convert
+        self._uniform_samples = np.zeros((value_count, 0), np.float32)
+        self._next_index = 0
+        self._block: Sequence[Array] = ()
+        self._block_arguments: object = None  # those for which `_block` holds all the samples, converted
+
+    def take_samples(
+        self, count: int, ops: MathOps, arguments: tuple[Any, ...], are_shared: bool
+    ) -> Sequence[Any]:
+        """Return the values of `count` particles. Unless `are_shared`, `arguments` may hold arrays."""
+        start = self._next_index
+        if start + count > self._uniform_samples.shape[1]:
+            size = max(count, min(_MIN_BLOCK_SIZE + 32 * count, _MAX_BLOCK_SIZE))
+            unused = self._uniform_samples[:, start:]
+            new_samples = self._rng.random((size - unused.shape[1], len(unused)), np.float32).T
+            self._uniform_samples = np.hstack([unused, new_samples]).copy("C")
+            self._block_arguments = arguments if are_shared else None
+            self._block = self._convert(self._uniform_samples, ARRAY_OPS, *arguments) if are_shared else ()
+            start = 0
+        self._next_index = end = start + count
+        if are_shared and arguments == self._block_arguments:
+            return [values[start:end] if ops is ARRAY_OPS else values.item(start) for values in self._block]
+        samples = self._uniform_samples[:, start:end]
+        return self._convert(samples if ops is ARRAY_OPS else samples[:, 0].tolist(), ops, *arguments)
 
 
 class ParticleStyleRegistry(StyleRegistry[ParticleStyle]):
@@ -88,7 +126,6 @@ class ParticlePool(Table, EffectKind):
     Attributes:
         stream_names: The columns and records that are uploaded, in the order of `record_dtypes`.
         styles: The styles of the live particles.
-        atlas: The image that the shaders sample.
     """
 
     offset = column(np.complex64)
@@ -117,18 +154,10 @@ class ParticlePool(Table, EffectKind):
         super().__init__()
         self.layer = layer
         self.styles = ParticleStyleRegistry()
-        self.atlas = self.styles.atlas
         self._environment = environment
         self._culler = Culler()
         self._mapped_version: object = None
         self._mapped_indices = np.zeros(0, np.float32)
-
-    @override
-    def _create_views(self) -> None:
-        super()._create_views()
-        # Multiplying by a real number is several times as fast on the components as on complex numbers.
-        self._offset_components = self.offset.view(np.float32)
-        self._velocity_components = self.velocity.view(np.float32)
 
     def get_live_rows(self) -> IntArray:
         """Return the rows of the live particles."""
@@ -189,7 +218,7 @@ class ParticlePool(Table, EffectKind):
         if isinstance(rows, np.ndarray):
             rows = rows[(self.life[rows] > 0) & (self.color[rows] > RGB_MASK)]
         streams = [gather_records(self, name, rows) for name in self.stream_names]
-        return Batch(len(rows), streams, self.styles.version, self.styles, image=self.atlas)
+        return Batch(len(rows), streams, self.styles.version, self.styles, image=self.styles.atlas)
 
     def _spawn_due_particles(self, dt: float, wall_dt: float) -> None:
         """Spawn the particles of an update, after the existing ones have moved and before any collide."""
@@ -214,34 +243,25 @@ class ParticlePool(Table, EffectKind):
         life -= dt
         gravity = self._environment.gravity
         wind_step = self._environment.wind_velocity * dt
-        drag = self.styles.get_shared_value("drag")
-        gravity_scale = self.styles.get_shared_value("gravity_scale") if gravity else 0.0
-        if drag is not None and gravity_scale is not None:
-            retention, first, second = self._get_step_integrals(drag, dt, SCALAR_OPS)
-            offset_components = self._offset_components[: 2 * count]
-            velocity_components = self._velocity_components[: 2 * count]
-            offset_components += velocity_components * first
-            velocity_components *= retention
-            if gravity or wind_step:
-                self.offset[:count] += gravity * gravity_scale * second + wind_step
-                self.velocity[:count] += gravity * gravity_scale * first
-            return
-
-        drag = self.styles.get_field_column("drag")
-        retention, first, second = self._get_step_integrals(drag, dt, ARRAY_OPS)
-        per_style = [first, retention]
+        is_shared = self.styles.get_shared_value("motion") is not None
+        get_field = self.styles.get_shared_value if is_shared else self.styles.get_field_column
+        retention, first, second = self._get_step_integrals(
+            get_field("drag"), dt, SCALAR_OPS if is_shared else ARRAY_OPS
+        )
+        factors: list[Any] = [first, retention]
         if gravity or wind_step:
-            acceleration = self.styles.get_field_column("gravity_scale") * gravity
-            per_style += [acceleration * second + wind_step, acceleration * first]
-        indices = self.style_index[:count].astype(np.intp)  # a dead particle's may be out of range
-        per_particle = [np.asarray(values, np.complex64).take(indices, mode="clip") for values in per_style]
+            acceleration = gravity * get_field("gravity_scale")
+            factors += [acceleration * second + wind_step, acceleration * first]
+        if not is_shared:
+            indices = self.style_index[:count].astype(np.intp)  # a dead particle's may be out of range
+            factors = [np.asarray(values, np.complex64).take(indices, mode="clip") for values in factors]
         offset = self.offset[:count]
         velocity = self.velocity[:count]
-        offset += velocity * per_particle[0]
-        velocity *= per_particle[1]
+        offset += velocity * factors[0]
+        velocity *= factors[1]
         if gravity or wind_step:
-            offset += per_particle[2]
-            velocity += per_particle[3]
+            offset += factors[2]
+            velocity += factors[3]
 
     def _collide(self, plane: CollisionPlane, dt: float) -> None:
         """Reflect the particles that have reached `plane` in the last `dt` seconds, or spawned beyond it."""

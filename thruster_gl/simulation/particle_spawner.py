@@ -14,7 +14,6 @@ from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import MathOps
 from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS, Table, column
 from thruster_gl.simulation.effect_kind import (
-    ADDITIVE_PASS,
     ALPHA_PASS,
     EMISSIVE_PASSES,
     Layer,
@@ -27,10 +26,10 @@ from thruster_gl.simulation.flames import ALPHA_MASK
 from thruster_gl.simulation.particle_pool import (
     NO_OWNER,
     ParticlePool,
+    SpawnSampler,
     create_particle_shader,
     get_drag_integrals,
 )
-from thruster_gl.simulation.particle_sampler import SpawnSampler
 
 _MAX_BATCH_SIZE = 16_384  # particles, so that the temporary arrays stay small
 
@@ -64,9 +63,8 @@ class _SourceQueue(Table):
 
 def _convert_samples(samples: FloatArray, ops: MathOps, style: ParticleStyle, half_spread: Any) -> list[Any]:
     """Return the offset, velocity, lifetime, radius and variation for an emitter of radius 1 along +x."""
-    speed, life, size, deviation, squared_scatter, scatter_angle, variation = ops.scale_to_ranges(
-        style.spawn_ranges, samples
-    )
+    values = ops.scale_to_ranges(style.spawn_ranges, samples)
+    speed, life, size, deviation, squared_scatter, scatter_angle, variation = values
     # A narrow cone is densest on its axis, and a full circle is uniform.
     curvature = half_spread * (0.5 - half_spread / math.tau)
     outward = ops.make_rotation(deviation * (deviation * deviation * curvature + (half_spread - curvature)))
@@ -168,12 +166,10 @@ class SpawningPool(ParticlePool):
             return
         new_rows = self.allocate_particles(self.queued_count)
         if len(new_rows) <= table.MAX_SCALAR_ROWS:
-            counts = queue.scalar_view.count
-            spawns = [
-                (source, number) for source in range(queue.row_count) for number in range(counts[source])
-            ]
-            for row, (source, number) in zip(new_rows.tolist(), spawns, strict=True):
-                self._spawn_particles(row, source, number, SCALAR_OPS)
+            rows = iter(new_rows.tolist())
+            for source in range(queue.row_count):
+                for number in range(queue.scalar_view.count[source]):
+                    self._spawn_particles(next(rows), source, number, SCALAR_OPS)
         else:
             # A single source is not repeated for each particle: numpy broadcasts its values.
             counts = queue.count[: queue.row_count]
@@ -181,9 +177,8 @@ class SpawningPool(ParticlePool):
             numbers = np.arange(len(new_rows)) if sources is None else enumerate_runs(counts)
             for start in range(0, len(new_rows), _MAX_BATCH_SIZE):
                 batch = slice(start, start + _MAX_BATCH_SIZE)
-                self._spawn_particles(
-                    new_rows[batch], 0 if sources is None else sources[batch], numbers[batch], ARRAY_OPS
-                )
+                source = 0 if sources is None else sources[batch]
+                self._spawn_particles(new_rows[batch], source, numbers[batch], ARRAY_OPS)
         queue.resize(0)
         queue.shrink_capacity()
         self._has_steps = False
@@ -191,14 +186,14 @@ class SpawningPool(ParticlePool):
 
     @override
     def select_shaders(self) -> Mapping[Shader, int]:
-        blend_passes = 0
+        shaders = {_SMOKE: 0, _IMAGE: 0, _EMISSION: ALPHA_PASS}
+        has_texture = any(style.texture_data for style in self.styles.styles.values())
         for style in self.styles.styles.values():
-            if not style.is_alpha_blended:
-                blend_passes |= get_emissive_passes(style.cover > 0)
-            else:
-                blend_passes |= ALPHA_PASS | (ADDITIVE_PASS if style.emission else 0)
-        smoke_passes = 0 if self.styles.get_field_max("is_textured") else blend_passes & ALPHA_PASS
-        return {_SMOKE: smoke_passes, _IMAGE: blend_passes & ~smoke_passes, _EMISSION: ALPHA_PASS}
+            if style.is_alpha_blended:
+                shaders[_IMAGE if has_texture else _SMOKE] |= ALPHA_PASS
+            if not style.is_alpha_blended or (style.emission and style.shape == "puff"):
+                shaders[_IMAGE] |= get_emissive_passes(style.cover > 0)
+        return shaders
 
     def _spawn_particles(self, rows: Any, sources: Any, number: Any, ops: MathOps) -> None:
         """Fill `rows` with the particles that have the index `number` in `sources`, advanced to their age."""

@@ -5,13 +5,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from thruster_gl import limits
 from thruster_gl.config.flame import FlameStyle
-from thruster_gl.config.registry import NO_STYLE
+from thruster_gl.config.registry import NO_STYLE, StyleRegistry
 from thruster_gl.core.datatypes import IntArray
 from thruster_gl.core.ops import BatchIndex, MathOps
 from thruster_gl.core.table import Rows, index_to_rows
 from thruster_gl.core.validation import make_limit_error
-from thruster_gl.limits import MAX_SPARKS, MAX_THRUSTERS, MAX_TRAIL_POINTS
 from thruster_gl.simulation import flames
 from thruster_gl.simulation.beam_pool import BeamPool
 from thruster_gl.simulation.burst_kind import BurstKind
@@ -32,6 +32,17 @@ type FlameStyles = FlameStyle | list[FlameStyle]
 _RECLAIM_INTERVAL = 0.25  # seconds
 _MAX_RANDOM_PHASE = 100.0  # seconds
 _FLOAT32_EPSILON = 2.0**-23  # a bulk read rounds the positions of sprites to float32
+
+_BUDGETS = {
+    "flame": ("max_sparks", "MAX_SPARKS", "the total max_sparks of this fleet"),
+    "trail": ("max_points", "MAX_TRAIL_POINTS", "the number of trail points in this fleet"),
+    "particles": (
+        "max_live_count",
+        "MAX_PARTICLES",
+        "the number of particles that the thrusters can sustain",
+    ),
+}
+"""For each kind of style: a field whose sum over the thrusters is limited, the limit, and that sum's name."""
 
 
 class ThrusterOwner(Protocol):
@@ -103,8 +114,12 @@ class Simulation:
         self._rng = rng
         self._deferred_trail_resets: set[int] = set()
         self._time_until_reclaim = _RECLAIM_INTERVAL
-        self._total_max_sparks = 0
-        self._total_trail_points = 0
+        self._totals = dict.fromkeys(_BUDGETS, 0)
+        self._registries: dict[str, StyleRegistry[Any]] = {
+            "flame": self.styles,
+            "trail": self.trails.styles,
+            "particles": self.particle_emitter.styles,
+        }
 
     @property
     def time(self) -> float:
@@ -147,10 +162,10 @@ class Simulation:
     def remove_thrusters(self, rows: int | IntArray) -> None:
         """Remove live thrusters. Their trails remain, and their sparks follow the style's `sparks_linger`."""
         thrusters, index, ops = self.thrusters.get_batch(rows)
-        self._total_max_sparks -= self.styles.sum_field("max_sparks", thrusters.flame_style_index[index])
-        if self._total_trail_points and ops.any(thrusters.trail_style_index[index] != NO_STYLE):
-            self.set_trail_style(rows, None)
-        if self.particle_emitter.styles.styles:
+        self._update_totals(0, rows, flame=None, trail=None, particles=None)
+        if self.trails.is_used and ops.any(thrusters.trail_style_index[index] != NO_STYLE):
+            self.trails.set_style(rows, None)
+        if self.particle_emitter.is_used:
             self.particle_emitter.set_styles(rows, None)
         flames.deactivate_thrusters(thrusters, index)
         self.flames.spark_opacity_version += 1
@@ -166,8 +181,7 @@ class Simulation:
     def set_flame_style(self, rows: int | BatchIndex, style: FlameStyles) -> None:
         """Replace the flame style of thrusters."""
         self.styles.check_limit(style, lambda: self.flames.find_style_indices(rows))
-        replaced = self.styles.sum_field("max_sparks", self.thrusters.flame_style_index[rows])
-        self._total_max_sparks = self._get_total_max_sparks(style, len(index_to_rows(rows)), replaced)
+        self._update_totals(len(index_to_rows(rows)), rows, flame=style)
         self.thrusters.flame_style_index[rows] = self.styles.register_styles(style)
         self.flames.thrust_allocator.version = object()
         self.apply_style_and_phase(rows)
@@ -176,13 +190,13 @@ class Simulation:
     def set_trail_style(self, rows: int | BatchIndex, trail: TrailStyles) -> None:
         """Replace the trail style of thrusters."""
         self.trails.check_style_count(trail, replaced_rows=rows)
-        replaced = self.trails.styles.sum_field("max_points", self.thrusters.trail_style_index[rows])
-        self._total_trail_points = self._get_total_trail_points(trail, len(index_to_rows(rows)), replaced)
+        self._update_totals(len(index_to_rows(rows)), rows, trail=trail)
         self.trails.set_style(rows, trail)
 
     def set_particle_style(self, rows: int | BatchIndex, particles: ParticleStyles) -> None:
         """Replace the particle style of thrusters."""
-        self.particle_emitter.check_styles(particles, len(index_to_rows(rows)), replaced_rows=rows)
+        self.particle_emitter.check_styles(particles, replaced_rows=rows)
+        self._update_totals(len(index_to_rows(rows)), rows, particles=particles)
         self.particle_emitter.set_styles(rows, particles)
 
     def apply_visibility(self, rows: int | BatchIndex) -> None:
@@ -233,10 +247,8 @@ class Simulation:
 
     def check_thruster_count(self, added_count: int) -> None:
         """Raise `ValueError` if `added_count` more thrusters would exceed the limit."""
-        if (total := self.allocator.live_count + added_count) > MAX_THRUSTERS:
-            raise make_limit_error(
-                "the number of thrusters in this fleet", total, "MAX_THRUSTERS", MAX_THRUSTERS
-            )
+        if (total := self.allocator.live_count + added_count) > limits.MAX_THRUSTERS:
+            raise make_limit_error("the number of thrusters", total, "MAX_THRUSTERS", limits.MAX_THRUSTERS)
 
     def _reserve_limits(
         self, count: int, style: FlameStyles, trail: TrailStyles, particles: ParticleStyles
@@ -247,26 +259,27 @@ class Simulation:
             self.reclaim_storage()  # a paused game makes no update that would do it
         self.check_thruster_count(count)
         self.styles.check_limit(style, lambda: self.flames.find_style_indices(slice(0)))
-        total_max_sparks = self._get_total_max_sparks(style, count)
         if particles is not None:
-            self.particle_emitter.check_styles(particles, count, replaced_rows=slice(0))
+            self.particle_emitter.check_styles(particles, replaced_rows=slice(0))
         if trail is not None:
             self.trails.check_style_count(trail, replaced_rows=slice(0))
-            self._total_trail_points = self._get_total_trail_points(trail, count)
-        self._total_max_sparks = total_max_sparks
+        self._update_totals(count, None, flame=style, trail=trail, particles=particles)
 
-    def _get_total_max_sparks(self, style: FlameStyles, count: int, replaced: int = 0) -> int:
-        total = self._total_max_sparks + _sum_style_field("max_sparks", style, count) - replaced
-        if total > MAX_SPARKS:
-            raise make_limit_error("the total max_sparks of this fleet", total, "MAX_SPARKS", MAX_SPARKS)
-        return total
-
-    def _get_total_trail_points(self, trail: TrailStyles, count: int, replaced: int = 0) -> int:
-        total = self._total_trail_points + _sum_style_field("max_points", trail, count) - replaced
-        if total > MAX_TRAIL_POINTS:
-            quantity = "the number of trail points in this fleet"
-            raise make_limit_error(quantity, total, "MAX_TRAIL_POINTS", MAX_TRAIL_POINTS)
-        return total
+    def _update_totals(self, count: int, replaced_rows: int | BatchIndex | None, **styles: object) -> None:
+        """Count `count` thrusters with `styles` in place of others, or only raise `ValueError`."""
+        totals = self._totals.copy()
+        for kind, style in styles.items():
+            field, limit_name, quantity = _BUDGETS[kind]
+            if replaced_rows is not None and totals[kind]:
+                style_indices = getattr(self.thrusters, f"{kind}_style_index")[replaced_rows]
+                totals[kind] -= self._registries[kind].sum_field(field, style_indices)
+            if isinstance(style, list):
+                totals[kind] += sum(getattr(item, field, 0) for item in style)
+            else:
+                totals[kind] += count * getattr(style, field, 0)
+            if totals[kind] > (limit := getattr(limits, limit_name)):
+                raise make_limit_error(quantity, totals[kind], limit_name, limit)
+        self._totals = totals
 
     # The frame
 
@@ -304,8 +317,6 @@ class Simulation:
 
     def shift_effects(self, displacement: complex) -> None:
         """Move everything but the thrusters."""
-        for pool in self.particle_pools.values():
-            pool.flush()
         self.environment.world_shift += displacement
         self.environment.origin_shift += displacement
         self.targets.shift(displacement)
@@ -342,10 +353,3 @@ class Simulation:
 def _reset_opacity(thrusters: ThrusterTable, index: BatchIndex, ops: MathOps) -> None:
     """Set `opacity` from `visible` alone. The owner then applies the alpha of sprites and lists."""
     thrusters.opacity[index] = ops.where(thrusters.visible[index] == 0, 0, 255)
-
-
-def _sum_style_field(name: str, style: FlameStyles | TrailStyles, count: int) -> int:
-    """Sum a field over `count` thrusters with one style, or over a list of styles. None counts as 0."""
-    if isinstance(style, list):
-        return sum(getattr(item, name, 0) for item in style)
-    return count * int(getattr(style, name, 0))

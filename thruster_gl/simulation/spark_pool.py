@@ -17,10 +17,10 @@ from thruster_gl.simulation.flames import MAX_THROTTLE, RGB_MASK, ThrusterTable
 from thruster_gl.simulation.particle_pool import (
     NO_OWNER,
     ParticlePool,
+    SpawnSampler,
     create_particle_shader,
     get_aging_rate,
 )
-from thruster_gl.simulation.particle_sampler import SpawnSampler
 
 type _SpawnBatch = tuple[ThrusterTable, BatchIndex, FloatArray, MathOps]
 """Thrusters that spawn one spark each, with the number of spawn intervals since it was due."""
@@ -33,9 +33,8 @@ _get_spark_style = attrgetter("spark_style")
 
 def _convert_samples(samples: FloatArray, ops: MathOps, style: FlameStyle) -> list[Any]:
     """Return the axial fraction, lateral offset, velocity, lifetime and radius, for a flame along +x."""
-    axial_fraction, lateral_offset, lateral_speed, life, size = ops.scale_to_ranges(
-        style.spark_ranges, samples
-    )
+    values = ops.scale_to_ranges(style.spark_ranges, samples)
+    axial_fraction, lateral_offset, lateral_speed, life, size = values
     offset = ops.make_vector(0.0, lateral_offset * (1 - axial_fraction))
     return [axial_fraction, offset, ops.make_vector(style.spark_drift, lateral_speed), life, size]
 
@@ -175,14 +174,6 @@ class SparkPool(ParticlePool):
         thrusters = self._thrusters
         row_count = thrusters.row_count
         style = self._flame_styles.get_style(thrusters.flame_style_index[:row_count])
-        spawn_count = sum(ops.count_rows(index) for _, index, _, ops in batches)
-        if (
-            type(style.max_sparks) is int
-            and (headroom := style.max_sparks - self.row_count - spawn_count) > 1
-        ):
-            # There is room even if one thruster owns every spark.
-            return float(_get_time_to_fill(headroom, self._flame_styles.get_field_max("spark_rate")))
-
         owner = self.owner[: self.row_count]
         is_live = self.life[: self.row_count] > 0
         live_counts = np.bincount((owner - NO_OWNER) * is_live, minlength=row_count + 1)[1:]
