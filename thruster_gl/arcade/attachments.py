@@ -53,11 +53,12 @@ class Attachment:
         """Return whether the sprite has left its `attach_all` list, or a new list has replaced that list."""
         if self.group is None:
             return False
-        lists = self.state.lists
-        return self.group.tracked_list not in lists or (
-            self.group.tracked_list.is_discarded
-            and any(item.groups and not item.is_discarded for item in lists)
-        )
+        tracked = self.group.tracked_list
+        if tracked.is_discarded and any(
+            other.groups and not other.is_discarded for other in self.state.lists
+        ):
+            return True
+        return tracked not in self.state.lists
 
 
 @dataclass(eq=False)

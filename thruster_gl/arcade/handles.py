@@ -115,17 +115,13 @@ class _FacingConverter(Property):
 class _PositionProperty(VectorProperty[NoReturn]):
     @override
     def encode(self, value: object) -> NoReturn:
-        raise FollowsSpriteError(
-            f"cannot set position to {value!r}: it follows the sprite; set offset instead"
-        )
+        raise FollowsSpriteError(f"cannot set position to {value!r}: it follows the sprite; set offset")
 
 
 class _HeadingProperty(TypedProperty[NoReturn, float, NoReturn]):
     @override
     def encode(self, value: object) -> NoReturn:
-        raise FollowsSpriteError(
-            f"cannot set heading to {value!r}: it follows the sprite; set aim or angle instead"
-        )
+        raise FollowsSpriteError(f"cannot set heading to {value!r}: it follows the sprite; set aim or angle")
 
     @override
     def read_row(self, simulation: Simulation, row: int) -> float:
@@ -219,9 +215,7 @@ class AttachedGroup(AttachedAttributes):
 
     def _check_alive(self, name: str) -> None:
         if not self.alive:
-            raise RemovedError(
-                f"cannot access {name}: this group has been removed, or its list no longer exists"
-            )
+            raise RemovedError(f"cannot access {name}: this group or its list has been removed")
 
     @override
     def _read(self, prop: Property) -> object:

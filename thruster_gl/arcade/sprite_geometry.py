@@ -45,9 +45,8 @@ class TextureBounds(NamedTuple):
         """Return the bounds of the same image in another orientation."""
         transform = _get_reorientation(self.orientation, orientation).transform_vector
         texture_size = _get_absolute_size(transform(self.texture_size))
-        return TextureBounds(
-            texture_size, _get_absolute_size(transform(self.size)), transform(self.center), orientation
-        )
+        size = _get_absolute_size(transform(self.size))
+        return TextureBounds(texture_size, size, transform(self.center), orientation)
 
 
 class NozzleSettings(NamedTuple):

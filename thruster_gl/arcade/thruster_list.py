@@ -118,13 +118,11 @@ class ThrusterList(Fleet):
         if not isinstance(layout, NozzleLayout):
             raise make_value_error("layout", "the result of NozzleLayout.load(path)", layout)
         handles: dict[str, AttachedThruster | AttachedGroup] = {}
+        attach: Any = self.attach_all if isinstance(sprites, SpriteList) else self.attach
         with ExitStack() as rollback:
             for nozzle in layout.nozzles:
                 nozzle_options = {"facing": layout.facing} | nozzle.get_attach_options() | options
-                if isinstance(sprites, SpriteList):
-                    handles[nozzle.name] = self.attach_all(sprites, **nozzle_options)
-                else:
-                    handles[nozzle.name] = self.attach(sprites, **nozzle_options)
+                handles[nozzle.name] = attach(sprites, **nozzle_options)
                 rollback.callback(handles[nozzle.name].remove)
             rollback.pop_all()
         return handles
@@ -176,9 +174,8 @@ class ThrusterList(Fleet):
         if state := self._synchronizer.get_state(sprite):
             allocator = self._simulation.flames.thrust_allocator
             if state.allocation is None or state.allocation.version is not allocator.version:
-                state.allocation = allocator.create_nozzle_set(
-                    {item.row: item.force for item in state.nozzles}
-                )
+                forces = {attachment.row: attachment.force for attachment in state.nozzles}
+                state.allocation = allocator.create_nozzle_set(forces)
             allocator.commands[id(sprite)] = (state.allocation, command)
 
     def flash(self, sprite: BasicSprite, color: ColorLike = "#ffffff", duration: Scalar = 0.12) -> None:
