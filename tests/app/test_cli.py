@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import dedent
 from typing import ClassVar
@@ -20,6 +20,7 @@ from thruster_gl import Fleet, __version__, bursts, styles, trails
 from thruster_gl.app import framing
 from thruster_gl.app.cli import main
 from thruster_gl.app.effect_previews import PREVIEW_CLASSES, EffectPreview, Extent
+from thruster_gl.app.preview import PreviewSimulation, PreviewSpec
 from thruster_gl.config.base import STYLE_CLASSES, Style
 from thruster_gl.limits import MAX_ANIMATION_FRAME_PIXELS, MAX_OFFSCREEN_SIDE
 
@@ -109,11 +110,31 @@ def test_render_fits_burst(burst, size):
 
 @pytest.mark.parametrize(("options", "burst_count"), [((), 1), (("--length", "1.7"), 2)])
 def test_animation_contains_whole_bursts(options, burst_count):
-    Path("short.toml").write_text("seconds = 0.5")
+    Path("short.toml").write_text('seconds = 0.5\nsmoke_particles = "none"\ndebris_particles = "none"')
     frames = render_frames("a.gif", "--burst", "short.toml", *options)
     timeline = "".join("#" if sum_brightness(frame) else "." for frame in frames)
     assert re.fullmatch(r"(#{22,26}\.+)" * burst_count, timeline)
     assert max(map(count_lit_border_pixels, frames)) < 5
+
+
+@pytest.mark.parametrize("detail_radius", [4, 40, 400])
+def test_burst_preview_lasts_until_smoke_has_cleared(detail_radius):
+    spec = PreviewSpec([replace(bursts.EXPLOSION, detail_radius=detail_radius)])
+    simulation = PreviewSimulation(spec)
+    simulation.restart(0.8 * spec.duration)
+    assert simulation.fleet.particle_count > 0
+    simulation.advance_to(spec.duration)
+    assert simulation.fleet.particle_count == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "is_one_shot"),
+    [("embers", False), ("embers --emit", True), ("firework", True), ("firework --no-emit", False)],
+)
+def test_particles_are_continuous_or_emitted_once(options, is_one_shot):
+    frames = render_frames("a.gif", "--fps", "4", "--particles", *options.split())
+    assert any(map(sum_brightness, frames))
+    assert all(map(sum_brightness, frames)) is not is_one_shot
 
 
 def test_burst_hides_flame_without_flame_options():

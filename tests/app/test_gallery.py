@@ -56,10 +56,11 @@ def get_cells(extra_kinds=()):
 
 
 def test_gallery_shows_every_preset(capture_pixels):
-    get_area_pixels = capture_effects(capture_pixels, StyleOverrides(), seconds=0.06)
+    """The muzzle flash is over before the smoke is visible, so two frames are checked."""
+    captures = [capture_effects(capture_pixels, StyleOverrides(), seconds) for seconds in (0.06, 0.5)]
     for kind, cells in get_cells().items():
         for cell in cells:
-            assert (get_area_pixels(cell).max(axis=2) > 100).sum() > 20, kind
+            assert max((get_pixels(cell).max(axis=2) > 70).sum() for get_pixels in captures) > 20, kind
 
 
 @pytest.mark.parametrize(

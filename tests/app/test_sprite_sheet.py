@@ -16,7 +16,7 @@ from PIL import Image
 
 from tests.helpers.images import get_lit_bounds, sum_brightness
 from tests.helpers.subprocesses import DATA_DIRECTORY, PROJECT_ROOT
-from thruster_gl import Camera, Fleet, bursts, particles, styles, trails
+from thruster_gl import BurstStyle, Camera, Fleet, bursts, particles, styles, trails
 from thruster_gl.app import framing
 from thruster_gl.app.cli import main
 from thruster_gl.app.preview import PreviewSpec
@@ -340,13 +340,14 @@ def play_in_pygame(monkeypatch, frame_count, frame_duration_ms):
 
 def test_pygame_example_matches_direct_rendering(monkeypatch):
     """The expected frames come from the public API at the window's size, so nothing is clipped in them."""
-    metadata, _ = render_sheet("--burst explosion --size 200x160 --seed 3")
+    Path("short.toml").write_text('smoke_particles = "none"\ndebris_particles = "none"')
+    metadata, _ = render_sheet("--burst short.toml --size 200x160 --seed 3")
     *screenshots, final_screenshot = play_in_pygame(monkeypatch, frame_count=26, frame_duration_ms=40)
     background = final_screenshot[0, 0]
     assert (final_screenshot == background).all()
 
     fleet = Fleet(seed=3)
-    fleet.burst((0, 0), SHIP_RADIUS, bursts.EXPLOSION)
+    fleet.burst((0, 0), SHIP_RADIUS, BurstStyle.load("short.toml"))
     camera = Camera(zoom=metadata["meta"]["radius"] / SHIP_RADIUS)
     with Offscreen(final_screenshot.shape[1::-1], TRANSPARENT) as offscreen:
         for actual in screenshots:

@@ -1,11 +1,12 @@
 """The studio's slider scales, and the scene that previews a style."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from thruster_gl import bursts, styles, trails
+from thruster_gl import ParticleStyle, bursts, styles, trails
 from thruster_gl.app.preview import FlightPath
 from thruster_gl.app.studio.color_adjustment import (
     BRIGHTNESS,
@@ -61,11 +62,14 @@ def test_scene_recovers_from_extreme_style(moderngl_renderer, style_class, limit
         limit = getattr(SliderScale.for_field(style_class, name).validator, limit_name)
         is_pair = isinstance(style_class.get_field_specs()[name].validator, PairValidator)
         values[name] = (limit, limit) if is_pair else limit
+    exceeds_limit = style_class is ParticleStyle and limit_name == "maximum"  # The editor shows the error.
+    expectation = pytest.raises(ValueError, match="MAX_PARTICLES") if exceeds_limit else nullcontext()
     scene = StyleScene(style_class())
     for is_paused in (False, True):
         scene.is_paused = is_paused
         scene.spec.heat += 10
-        scene.update([style_class(**values)], 0.1)
+        with expectation:
+            scene.update([style_class(**values)], 0.1)
     scene.update([style_class()], 0)
     assert render_scene(moderngl_renderer, scene)[..., :3].max() > 100
 
