@@ -19,7 +19,7 @@ from tests.helpers.subprocesses import linux_only, posix_only, run_python
 from thruster_gl import Fleet, __version__, bursts, styles, trails
 from thruster_gl.app import framing
 from thruster_gl.app.cli import main
-from thruster_gl.app.effect_previews import PREVIEW_CLASSES, EffectPreview, Extent
+from thruster_gl.app.effect_previews import PREVIEW_CLASSES, EffectPreview
 from thruster_gl.app.preview import PreviewSimulation, PreviewSpec
 from thruster_gl.config.base import STYLE_CLASSES, Style
 from thruster_gl.limits import MAX_ANIMATION_FRAME_PIXELS, MAX_OFFSCREEN_SIDE
@@ -173,10 +173,7 @@ def test_preview_class_adds_render_option(monkeypatch):
     class PuffPreview(EffectPreview):
         duration = bursts.SHIELD.seconds
 
-        def get_extent(self, ship):
-            return Extent(1, 1, 1)
-
-        def start(self, fleet, ship):
+        def start(self, fleet, speed):
             fleet.burst((300, 0), 10, "shield", color="#00ff00")
 
     PuffStyle.presets = {"small": PuffStyle()}
@@ -333,7 +330,10 @@ def test_render_loads_style_file_without_suffix():
         ("render new.png --sprite-sheet --length 0", "--length"),
         ("render new.png --sprite-sheet --heat nan", "heat"),
         ("render new.png --sprite-sheet --frame-count 9 --length 1 --fps 30", "give only two"),
-        ("render new.png --sprite-sheet --frame-count 50 --length 0.01", "at most 1000 frames per second"),
+        (
+            "render new.png --sprite-sheet --frame-count 50 --length 0.01",
+            "frame rate must be a number from 0 to 1000",
+        ),
         ("render new.png --sprite-sheet --frame-count 700 --fps 1", "MAX_ANIMATION_SECONDS"),
         ("render new.png --sprite-sheet --frame-count 1000000000", "MAX_SPRITE_SHEET_SIDE"),
         ("render new.png --sprite-sheet --size 2048x2048 --frame-count 10", "MAX_SPRITE_SHEET_SIDE"),

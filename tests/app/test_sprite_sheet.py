@@ -16,7 +16,7 @@ from PIL import Image
 
 from tests.helpers.images import get_lit_bounds, sum_brightness
 from tests.helpers.subprocesses import DATA_DIRECTORY, PROJECT_ROOT
-from thruster_gl import BurstStyle, Camera, Fleet, bursts, particles, styles, trails
+from thruster_gl import BurstStyle, Camera, Fleet, beams, bursts, particles, styles, trails
 from thruster_gl.app import framing
 from thruster_gl.app.cli import main
 from thruster_gl.app.preview import PreviewSpec
@@ -111,7 +111,10 @@ def test_burst_spans_lifetime_at_any_playback_speed(options):
 
 
 SPECS = {
-    **{name: PreviewSpec([style]) for name, style in (styles.BY_NAME | bursts.BY_NAME).items()},
+    **{
+        name: PreviewSpec([style])
+        for name, style in (styles.BY_NAME | bursts.BY_NAME | beams.BY_NAME).items()
+    },
     **{name: PreviewSpec([styles.CLASSIC, trail]) for name, trail in trails.BY_NAME.items()},
     **{f"particles {name}": PreviewSpec([style]) for name, style in particles.BY_NAME.items()},
     "boost": PreviewSpec([styles.ROCKET], heat=100, throttle=2),

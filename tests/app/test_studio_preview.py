@@ -110,7 +110,7 @@ def test_camera_keeps_looping_ship_in_view(zoom):
     for _ in range(120):
         scene.update([styles.ION], 0.05)
         camera = scene.create_camera(VIEWPORT_SIZE)
-        position = scene.simulation.ship.position
+        position = scene.simulation.position
         offset = (position - complex(*camera.position)) * camera.zoom
         assert abs(offset.real) < VIEWPORT_SIZE[0] / 2
         assert abs(offset.imag) < VIEWPORT_SIZE[1] / 2

@@ -1,22 +1,22 @@
 """Renders a preview to a still image or a seamless loop, for `thruster-gl render`."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
 
-from thruster_gl import Camera, Fleet
+from thruster_gl import Camera, Fleet, limits
 from thruster_gl.app import framing
 from thruster_gl.app.atomic_write import write_atomically
 from thruster_gl.app.export import MAX_FPS_BY_SUFFIX, write_frames
 from thruster_gl.app.framing import Timeline
 from thruster_gl.app.preview import PreviewSpec
 from thruster_gl.core.datatypes import RGB
-from thruster_gl.core.validation import validate_number
+from thruster_gl.core.validation import make_limit_error, validate_number
 from thruster_gl.headless import Offscreen
-from thruster_gl.limits import MAX_ANIMATION_FRAME_PIXELS, MAX_ANIMATION_PIXELS, MAX_ANIMATION_SECONDS
 
 _DEFAULT_FPS = 50
 _DEFAULT_DURATION = 2.0  # Seconds.
@@ -44,10 +44,15 @@ def write_animation(
     fps = _DEFAULT_FPS if fps is None else fps
     fps = validate_number(f"--fps for a {suffix} file", fps, 1, MAX_FPS_BY_SUFFIX[suffix])
     default_frame_count = max(round((spec.period if spec.duration else _DEFAULT_DURATION) * fps), 2)
-    frame_count = default_frame_count
     if duration is not None:
-        frame_count = round(validate_number("--length", duration, 2 / fps, MAX_ANIMATION_SECONDS) * fps)
-    _validate_animation_size(size, frame_count)
+        duration = validate_number("--length", duration, 2 / fps, limits.MAX_ANIMATION_SECONDS)
+    frame_count = round(duration * fps) if duration else default_frame_count
+    for quantity, total, limit_name in (
+        ("the area from --size", math.prod(size), "MAX_ANIMATION_FRAME_PIXELS"),
+        ("--size times --length times --fps", math.prod(size) * frame_count, "MAX_ANIMATION_PIXELS"),
+    ):
+        if total > (limit := getattr(limits, limit_name)):
+            raise make_limit_error(quantity, total, limit_name, limit)
 
     camera = framing.fit_camera(spec, [sample.extent for sample in framing.sample_lifetime(spec, size)], size)
     period = frame_count / fps / max(frame_count // default_frame_count, 1)
@@ -76,21 +81,6 @@ def render_frames(
         for step, fleet in enumerate(fleets, start=1):
             fraction = step / (timeline.crossfade_count + 1)
             yield _blend_images(render_fleet(fleet), render_fleet(next(lead_in_fleets)), fraction)
-
-
-def _validate_animation_size(size: tuple[int, int], frame_count: int) -> None:
-    """Raise `ValueError` if the animation exceeds a limit."""
-    width, height = size
-    if width * height > MAX_ANIMATION_FRAME_PIXELS:
-        raise ValueError(
-            f"a {width}x{height} frame exceeds limits.MAX_ANIMATION_FRAME_PIXELS "
-            f"({MAX_ANIMATION_FRAME_PIXELS:,}): reduce --size, or render a .png"
-        )
-    if width * height * frame_count > MAX_ANIMATION_PIXELS:
-        raise ValueError(
-            f"{frame_count:,} frames of {width}x{height} exceed limits.MAX_ANIMATION_PIXELS "
-            f"({MAX_ANIMATION_PIXELS:,}): reduce --size, --length or --fps"
-        )
 
 
 def _blend_images(start: Image.Image, end: Image.Image, fraction: float) -> Image.Image:

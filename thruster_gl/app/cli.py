@@ -13,7 +13,7 @@ from PIL import ImageColor
 from thruster_gl import BurstStyle, FlameStyle, TrailStyle, __version__, styles
 from thruster_gl.app.animation import write_animation, write_still
 from thruster_gl.app.demo import launch_demo
-from thruster_gl.app.effect_previews import PREVIEW_CLASSES, create_preview
+from thruster_gl.app.effect_previews import PREVIEW_CLASSES
 from thruster_gl.app.export import ANIMATION_SUFFIXES, PNG_SUFFIX, validate_output_path
 from thruster_gl.app.file_watcher import WatchedAsset
 from thruster_gl.app.preview import MAX_SPEED, PreviewSpec
@@ -91,7 +91,7 @@ def _create_preview_spec(args: argparse.Namespace) -> PreviewSpec:
     shown_styles = [_load_style(style_class, argument) for style_class, argument in style_arguments.items()]
     flame_options = {"heat": args.heat, "throttle": args.throttle, "rarity": args.rarity}
     flame_options = {name: value for name, value in flame_options.items() if value is not None}
-    needs_flame = flame_options or any(create_preview(style).needs_flame for style in shown_styles)
+    needs_flame = flame_options or any(preview.needs_flame for preview in PreviewSpec(shown_styles).previews)
     if FlameStyle not in style_arguments and (needs_flame or not shown_styles):
         shown_styles.insert(0, styles.CLASSIC)
     if args.rarity is not None and not args.rarity.startswith("#"):

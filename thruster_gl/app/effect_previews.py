@@ -1,8 +1,9 @@
 """How each kind of style is shown. `render`, sprite sheets, the gallery and the studio all use these."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, NamedTuple, override
 
 import numpy as np
@@ -17,12 +18,13 @@ from thruster_gl.simulation.trail_motion import get_exhaust_speed
 DEFAULT_SPEED = 400
 """The speed of a moving ship in the studio and the gallery, in world units per second."""
 
+_DEFAULT_EXTENT = 2.6  # Ship radii.
 _FLAME_WIDTH_MARGIN = 1.26  # Leaves room for sparks.
 _MAX_SPARK_WARM_UP = 4.0  # Seconds.
 _TRAIL_ASPECT_RATIO = 4  # The default trail length, in flame lengths or trail widths.
-_BEAM_LENGTH = 10  # These two are in ship radii.
+_BEAM_LENGTH = 9  # These three are in ship radii.
 _BEAM_WIDTH = 0.2
-_BEAM_MARGIN = 12  # Beam widths, for the arcs and the sparks.
+_BEAM_EXTENT = (1, _BEAM_LENGTH + 2, 2)
 _ENCLOSED_SHIP_SCALE = 0.6  # At this scale, the ship fits in a shield of its own radius.
 
 
@@ -39,26 +41,25 @@ def merge_extents(extents: Iterable[Extent]) -> Extent:
     return Extent(*map(max, zip(Extent(0, 0, 0), *extents, strict=True)))
 
 
-class Ship(NamedTuple):
-    """The state of the ship that a preview's effects belong to, in the units of `Fleet.add`.
+@dataclass(kw_only=True)
+class Ship:
+    """The ship that a preview's effects belong to. `radius` and `throttle` are those of `Fleet.add`.
 
     Attributes:
-        forward: The heading, as a unit vector.
-        is_directional: Whether a one-shot effect is aimed along `forward`, or None for its default.
+        flame_length: The thruster's `shield_radius`, in radii.
+        origin: The position, or the center of the flight path.
+        forward: The heading in straight flight, as a unit vector.
+        is_directional: Whether one-shot effects are aimed forward, or None for their own default.
+        emits_once: Whether particles come from `emit` and not from the thruster, or None for their default.
     """
 
-    radius: float
-    shield_radius: float
-    throttle: float
-    is_directional: bool | None
-    position: complex = 0j
+    radius: float = 40
+    flame_length: float = 3
+    throttle: float = 1
+    origin: complex = 0j
     forward: complex = 1
-    speed: float = 0
-
-    @property
-    def velocity(self) -> complex:
-        """World units per second."""
-        return self.speed * self.forward
+    is_directional: bool | None = None
+    emits_once: bool | None = None
 
 
 def to_point(vector: complex) -> tuple[float, float]:
@@ -66,13 +67,13 @@ def to_point(vector: complex) -> tuple[float, float]:
     return vector.real, vector.imag
 
 
-class EffectPreview[StyleT: Style](ABC):
+class EffectPreview[StyleT: Style]:
     """Shows `style` on a ship: as an attribute of its thruster, or as an effect that `start` creates.
 
     A subclass replaces these defaults, in `configure` if they depend on the style.
 
     Attributes:
-        emits_once: For a kind that can be continuous or one-shot, the user's choice, or None.
+        emits_once: For a kind that can be continuous or one-shot, which of the two it is. Otherwise None.
         thruster_attribute: The attribute of the ship's thruster that is set to `style`, or None.
         duration: The seconds until a one-shot effect has disappeared, or 0 for a continuous effect.
         onset_duration: The seconds until a one-shot effect has its typical shape, for a still image.
@@ -86,6 +87,7 @@ class EffectPreview[StyleT: Style](ABC):
     """
 
     thruster_attribute: str | None = None
+    emits_once: bool | None = None
     duration = 0.0
     onset_duration = 0.1
     warm_up_duration = 0.0
@@ -96,28 +98,31 @@ class EffectPreview[StyleT: Style](ABC):
     has_exact_extent = False
     applies_edits_live = False
 
-    def __init__(self, style: StyleT, emits_once: bool | None) -> None:
+    def __init__(self, style: StyleT, ship: Ship) -> None:
         self.style = style
-        self.emits_once = emits_once
+        self.ship = ship
         self.configure()
 
-    def configure(self) -> None:  # noqa: B027
+    def configure(self) -> None:
         """Set the attributes that depend on `style`."""
 
-    @abstractmethod
-    def get_extent(self, ship: Ship) -> Extent:
-        """Return the region that the effect covers in straight flight."""
+    def get_extent(self, speed: float) -> Extent:
+        """Return the region that the effect covers in straight flight at `speed`."""
+        return Extent(*[_DEFAULT_EXTENT * self.ship.radius] * 3)
 
-    def get_default_speed(self, ship: Ship, extent: Extent) -> float:
+    def get_default_speed(self, extent: Extent) -> float:
         """Return the speed that shows the effect best, beside other effects that cover `extent`."""
         return 0
 
-    def get_direction(self, ship: Ship) -> tuple[float, float] | None:
-        """Return the direction of a one-shot effect, or None for all directions."""
+    def get_placement(self, speed: float) -> dict[str, Any]:
+        """Return the arguments of `Fleet.burst` and `Fleet.emit` that put an effect on the ship."""
+        ship = self.ship
         is_directional = self.is_directional if ship.is_directional is None else ship.is_directional
-        return to_point(ship.forward) if is_directional else None
+        direction = ship.forward if is_directional else 0
+        vectors = {"position": ship.origin, "velocity": speed * ship.forward, "direction": direction}
+        return {"radius": ship.radius} | {name: to_point(vector) for name, vector in vectors.items()}
 
-    def start(self, fleet: Fleet, ship: Ship) -> None:  # noqa: B027
+    def start(self, fleet: Fleet, speed: float) -> None:
         """Create the effect. It is called once for a continuous effect, and at each repeat of a one-shot."""
 
 
@@ -133,10 +138,10 @@ class FlamePreview(EffectPreview[FlameStyle]):
         self.warm_up_duration = min(max(self.style.spark_life[1], 1), _MAX_SPARK_WARM_UP)
 
     @override
-    def get_extent(self, ship: Ship) -> Extent:
-        throttle = max(ship.throttle, 1)
-        forward, backward, lateral = get_flame_bounds(ship.radius, ship.shield_radius, throttle, self.style)
-        return Extent(backward, forward, lateral * _FLAME_WIDTH_MARGIN)
+    def get_extent(self, speed: float) -> Extent:
+        radius, throttle = self.ship.radius, max(self.ship.throttle, 1)
+        front, back, side = get_flame_bounds(radius, self.ship.flame_length * radius, throttle, self.style)
+        return Extent(back, front, side * _FLAME_WIDTH_MARGIN)
 
 
 class TrailPreview(EffectPreview[TrailStyle]):
@@ -153,17 +158,17 @@ class TrailPreview(EffectPreview[TrailStyle]):
         self.ship_scale = 1 if self.needs_flame else 0
 
     @override
-    def get_extent(self, ship: Ship) -> Extent:
-        style = self.style
-        separation_speed = np.full(1, ship.speed * (1 - style.velocity_inheritance))
+    def get_extent(self, speed: float) -> Extent:
+        style, ship = self.style, self.ship
+        separation_speed = np.full(1, speed * (1 - style.velocity_inheritance))
         exhaust_speed = get_exhaust_speed(style, np.full(1, ship.radius), separation_speed, 1.0, ARRAY_OPS)
         length = (separation_speed + exhaust_speed).item() * style.seconds
         max_half_width = max(style.width) * ship.radius / 2 * (1 + style.turbulence / 2)
         return Extent(max(length, 0), max(-length, style.width[0] * ship.radius / 2), max_half_width)
 
     @override
-    def get_default_speed(self, ship: Ship, extent: Extent) -> float:
-        length = _TRAIL_ASPECT_RATIO * max(extent.backward, max(*self.style.width, 1) * ship.radius)
+    def get_default_speed(self, extent: Extent) -> float:
+        length = _TRAIL_ASPECT_RATIO * max(extent.backward, max(*self.style.width, 1) * self.ship.radius)
         return max(length / self.style.seconds - self.style.drift, 0)
 
 
@@ -178,13 +183,8 @@ class BurstPreview(EffectPreview[BurstStyle]):
         self.ship_scale = _ENCLOSED_SHIP_SCALE if self.is_directional and not self.style.points_forward else 0
 
     @override
-    def get_extent(self, ship: Ship) -> Extent:
-        return Extent(*[2.6 * ship.radius] * 3)
-
-    @override
-    def start(self, fleet: Fleet, ship: Ship) -> None:
-        direction = self.get_direction(ship)
-        fleet.burst(to_point(ship.position), ship.radius, self.style, to_point(ship.velocity), direction)
+    def start(self, fleet: Fleet, speed: float) -> None:
+        fleet.burst(style=self.style, **self.get_placement(speed))
 
 
 class ParticlePreview(EffectPreview[ParticleStyle]):
@@ -193,8 +193,8 @@ class ParticlePreview(EffectPreview[ParticleStyle]):
     @override
     def configure(self) -> None:
         style = self.style
-        if self.emits_once is None:
-            self.emits_once = not style.rate or style in (particles.DEBRIS, particles.FIREWORK)
+        is_one_shot = not style.rate or style in (particles.DEBRIS, particles.FIREWORK)
+        self.emits_once = is_one_shot if self.ship.emits_once is None else self.ship.emits_once
         if self.emits_once:
             self.duration = style.max_lifetime
             self.onset_duration = style.lifetime[0] / 2
@@ -204,46 +204,39 @@ class ParticlePreview(EffectPreview[ParticleStyle]):
             self.warm_up_duration = style.max_lifetime
 
     @override
-    def get_extent(self, ship: Ship) -> Extent:
-        style = self.style
+    def get_extent(self, speed: float) -> Extent:
+        style, ship = self.style, self.ship
         _, flight_time, _ = get_drag_integrals(style.drag, style.max_lifetime, SCALAR_OPS)
         distance = (style.start_distance + style.speed[1] * float(flight_time)) * ship.radius
         margin = (style.spawn_radius + style.size[1] * max(style.size_curve)) * ship.radius
         half_spread = math.pi if self.emits_once else style.half_spread
-        backward = distance + ship.speed * (1 - style.inherit_velocity) * self.warm_up_duration
+        backward = distance + speed * (1 - style.inherit_velocity) * self.warm_up_duration
         forward = distance * max(-math.cos(half_spread), 0)
         lateral = distance * math.sin(min(half_spread, math.pi / 2))
         return Extent(backward + margin, forward + margin, lateral + margin)
 
     @override
-    def start(self, fleet: Fleet, ship: Ship) -> None:
+    def start(self, fleet: Fleet, speed: float) -> None:
         if self.emits_once:
-            direction = self.get_direction(ship)
-            fleet.emit(
-                to_point(ship.position), self.style, None, ship.radius, direction, to_point(ship.velocity)
-            )
-
-
-class _FixedPoint(NamedTuple):
-    """An end of a beam that stays with the ship when `Fleet.shift` scrolls the world."""
-
-    position: tuple[float, float]
+            fleet.emit(style=self.style, **self.get_placement(speed))
 
 
 class BeamPreview(EffectPreview[BeamStyle]):
-    """A beam from the ship's nose to a point ahead of it."""
+    """A beam from the ship's position to a point ahead of it."""
 
     warm_up_duration = 1.0
+    ship_scale = 0
 
     @override
-    def get_extent(self, ship: Ship) -> Extent:
-        margin = _BEAM_WIDTH * _BEAM_MARGIN * ship.radius
-        return Extent(0, _BEAM_LENGTH * ship.radius + margin, margin)
+    def get_extent(self, speed: float) -> Extent:
+        return Extent(*(side * self.ship.radius for side in _BEAM_EXTENT))
 
     @override
-    def start(self, fleet: Fleet, ship: Ship) -> None:
-        nose = ship.forward * ship.radius
-        source, target = (_FixedPoint(to_point(ship.position + nose * scale)) for scale in (1, _BEAM_LENGTH))
+    def start(self, fleet: Fleet, speed: float) -> None:
+        ship = self.ship
+        ends = (ship.origin, ship.origin + _BEAM_LENGTH * ship.radius * ship.forward)
+        # Unlike a point, an object stays with the ship when `Fleet.shift` scrolls the world.
+        source, target = (SimpleNamespace(position=to_point(end)) for end in ends)
         fleet.add_beam(source, target, self.style, _BEAM_WIDTH * ship.radius)
 
 
@@ -251,12 +244,7 @@ PREVIEW_CLASSES: dict[type[Style], type[EffectPreview[Any]]] = {
     FlameStyle: FlamePreview,
     TrailStyle: TrailPreview,
     BurstStyle: BurstPreview,
-    BeamStyle: BeamPreview,
     ParticleStyle: ParticlePreview,
+    BeamStyle: BeamPreview,
 }
-"""An entry gives its style class an option of `render`, a row in the gallery, and a preview in the studio."""
-
-
-def create_preview(style: Style, emits_once: bool | None = None) -> EffectPreview[Any]:
-    """Return the preview of `style`."""
-    return PREVIEW_CLASSES[type(style)](style, emits_once)
+"""An entry gives its style class an option of `render`, gallery cells, and a preview in the studio."""

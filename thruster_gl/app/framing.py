@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,13 @@ from numpy.typing import NDArray
 from thruster_gl import Camera, Fleet
 from thruster_gl.app.effect_previews import Extent, merge_extents, to_point
 from thruster_gl.app.preview import PreviewSimulation, PreviewSpec
-from thruster_gl.config.validators import FACTOR
 from thruster_gl.headless import Offscreen
 
 CROSSFADE_DURATION = 0.16
 """The seconds over which the end of a loop blends into its start."""
 
 _IMAGE_FILL_FRACTION = 0.88
-_MIN_SEARCH_RADIUS = 2 * FACTOR.maximum  # In radii. No part of a burst reaches twice its nominal size.
+_MIN_SEARCH_RADIUS = 20  # In radii: twice the largest nominal size of a burst's parts.
 _BLOOM_MARGIN = 40  # World units, within which the bright part of the bloom lies.
 _LIFETIME_SAMPLE_COUNT = 24
 _SAMPLE_IMAGE_SIZE = 256
@@ -59,7 +59,7 @@ class FrameSample(NamedTuple):
 
 def simulate_frames(spec: PreviewSpec, times: list[float], image_size: tuple[int, int]) -> Iterator[Fleet]:
     """Yield the fleet at each of `times`."""
-    simulation = PreviewSimulation(spec, forward=_get_forward(image_size))
+    simulation = PreviewSimulation(replace(spec, forward=_get_forward(image_size)))
     simulation.restart(min(times[0], 0))
     for time in times:
         simulation.advance_to(time)
@@ -72,8 +72,8 @@ def fit_camera(spec: PreviewSpec, measured_extents: Iterable[Extent], image_size
     The origin is a whole number of pixels from the center, for engines that draw at integer positions. With
     a `pixel_size`, each of its cells covers whole pixels.
     """
-    ship = spec.create_ship()
-    exact_extents = [preview.get_extent(ship) for preview in spec.previews if preview.has_exact_extent]
+    speed = spec.get_speed()
+    exact_extents = [preview.get_extent(speed) for preview in spec.previews if preview.has_exact_extent]
     margin = (_BLOOM_MARGIN if spec.post_effects else 0) + (spec.pixel_size or 0)
     extent = merge_extents([*exact_extents, *measured_extents])
     backward, forward, lateral = (side + margin for side in extent)

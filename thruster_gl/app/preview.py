@@ -3,20 +3,13 @@
 import cmath
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 from thruster_gl import Fleet
 from thruster_gl.app import effect_previews
-from thruster_gl.app.effect_previews import (
-    EffectPreview,
-    Extent,
-    Ship,
-    create_preview,
-    merge_extents,
-    to_point,
-)
+from thruster_gl.app.effect_previews import EffectPreview, Extent, Ship, merge_extents, to_point
 from thruster_gl.config.base import Style
 
 MAX_SPEED = 10_000
@@ -25,7 +18,7 @@ MAX_SPEED = 10_000
 _SHIP_IMAGE_RADIUS = 37.5  # These two are what `attach` computes for the ship of the studio and the gallery.
 _SHIP_IMAGE_FLAME_LENGTH = 3.5
 _LOOP_HALF_SIZE = 11.5 + 4.5j  # Half the width and height of the figure-eight path, in ship radii.
-_LOOP_LENGTH_PER_RADIAN = 10  # Ship radii.
+_RADII_PER_RADIAN = 10  # The mean distance along that path.
 _PULSE_PERIOD = 2.4  # All durations are in seconds.
 _PULSE_ON_DURATION = 1.5
 _MAX_TIME_STEP = 1 / 50
@@ -49,15 +42,12 @@ class EngineMode(StrEnum):
 
 
 @dataclass
-class PreviewSpec:
+class PreviewSpec(Ship):
     """The content of a preview. The attributes that are not listed are those of `Fleet` and `Fleet.add`.
 
     Attributes:
         styles: At most one style of each kind.
-        flame_length: The thruster's `shield_radius`, in radii.
         speed: World units per second, or None for the speed that shows the effects best.
-        is_directional: Whether one-shot effects are aimed forward, or None for their own default.
-        emits_once: Whether particles come from `emit` and not from the thruster, or None for their default.
         repeat_delay: The seconds from the end of the one-shot effects to their next start. The default keeps
             their end out of a loop's crossfade.
         post_effects: Whether to apply bloom, lighting and refraction.
@@ -65,15 +55,10 @@ class PreviewSpec:
 
     styles: Sequence[Style]
     heat: float = 0
-    throttle: float = 1
     rarity: str = "common"
-    radius: float = 40
-    flame_length: float = 3
     speed: float | None = None
     flight_path: FlightPath = FlightPath.STRAIGHT
     engine_mode: EngineMode = EngineMode.ON
-    is_directional: bool | None = None
-    emits_once: bool | None = None
     repeat_delay: float = 0.24
     seed: int = 0
     pixel_size: float | None = None
@@ -82,7 +67,7 @@ class PreviewSpec:
     @property
     def previews(self) -> list[EffectPreview[Any]]:
         """The preview of each style."""
-        return [create_preview(style, self.emits_once) for style in self.styles]
+        return [effect_previews.PREVIEW_CLASSES[type(style)](style, self) for style in self.styles]
 
     @property
     def has_thruster(self) -> bool:
@@ -104,37 +89,32 @@ class PreviewSpec:
         """The seconds between two starts of the one-shot effects."""
         return self.duration + self.repeat_delay
 
-    def create_ship(self) -> Ship:
-        """Return the ship at the origin, with the default of `speed` resolved."""
-        previews = self.previews
-        ship = Ship(self.radius, self.flame_length * self.radius, self.throttle, self.is_directional)
+    def get_speed(self) -> float:
+        """Return `speed`, or its default."""
         if self.flight_path is FlightPath.STATIONARY or not self.has_thruster:
-            return ship
+            return 0
         if self.speed is not None:
-            return ship._replace(speed=self.speed)
-        extent = merge_extents(preview.get_extent(ship) for preview in previews if not preview.loop_speed)
-        speed = max(preview.get_default_speed(ship, extent) for preview in previews)
-        return ship._replace(speed=min(speed, MAX_SPEED))
+            return self.speed
+        extent = merge_extents(preview.get_extent(0) for preview in self.previews if not preview.loop_speed)
+        return min(max(preview.get_default_speed(extent) for preview in self.previews), MAX_SPEED)
 
     def get_extent(self) -> Extent:
         """Return the approximate region that the ship's image, its path and its effects cover."""
-        ship = self.create_ship()
         margin = 1.5 * self.radius
         if self.flight_path is FlightPath.LOOP:
             half_size = _LOOP_HALF_SIZE * self.radius + margin * (1 + 1j)
             return Extent(half_size.real, half_size.real, half_size.imag)
-        extents = [preview.get_extent(ship) for preview in self.previews]
+        extents = [preview.get_extent(self.get_speed()) for preview in self.previews]
         return merge_extents([Extent(margin, margin, margin), *extents])
 
 
 def create_ship_spec(style: Style, scale: float = 1) -> PreviewSpec:
     """Return the preview of `style` on a ship image at `scale`, which flies a loop to show a trail."""
-    speed = create_preview(style).loop_speed
-    path = FlightPath.LOOP if speed else FlightPath.STATIONARY
-    spec = PreviewSpec([style], flame_length=_SHIP_IMAGE_FLAME_LENGTH, flight_path=path)
-    return replace(
-        spec, radius=scale * _SHIP_IMAGE_RADIUS, speed=scale * (speed or effect_previews.DEFAULT_SPEED)
-    )
+    spec = PreviewSpec([style], radius=scale * _SHIP_IMAGE_RADIUS, flame_length=_SHIP_IMAGE_FLAME_LENGTH)
+    loop_speed = spec.previews[0].loop_speed
+    spec.flight_path = FlightPath.LOOP if loop_speed else FlightPath.STATIONARY
+    spec.speed = scale * (loop_speed or effect_previews.DEFAULT_SPEED)
+    return spec
 
 
 class PreviewSimulation:
@@ -144,15 +124,14 @@ class PreviewSimulation:
         spec: What to simulate. A change applies to the running thruster and to later one-shot effects.
         fleet: The fleet to draw.
         time: The simulation time in seconds.
-        ship: The ship in the last step.
+        position: The ship's position in the last step.
+        forward: Its heading, as a unit vector.
     """
 
-    def __init__(self, spec: PreviewSpec, origin: complex = 0j, forward: complex = 1) -> None:
+    def __init__(self, spec: PreviewSpec) -> None:
         """Create a simulation with no fleet. Call `restart` or `populate_fleet` next."""
         self.spec = spec
         self.time = 0.0
-        self._origin = origin
-        self._forward = forward
         self._loop_angle = 0.0
 
     def restart(self, time: float) -> None:
@@ -160,7 +139,8 @@ class PreviewSimulation:
         spec = self.spec
         warm_up_duration = max(preview.warm_up_duration for preview in spec.previews)
         start_time = (min(time, 0) if spec.duration else time) - warm_up_duration
-        self._advance_path(start_time - self.time)
+        self._loop_angle += (start_time - self.time) * spec.get_speed() / (_RADII_PER_RADIAN * spec.radius)
+        self.time = start_time
         self.populate_fleet(Fleet(spec.seed, pixel_size=spec.pixel_size))
         self.fleet.update(max(start_time, 0))  # Restores the flicker phase.
         self.advance_to(time)
@@ -169,14 +149,11 @@ class PreviewSimulation:
         """Add the thruster and the continuous effects to `fleet`, which several simulations can share."""
         self.fleet = fleet
         self._next_start_time = 0.0
-        self._advance_path(0)
-        self._thruster = None
-        if self.spec.has_thruster:  # Its first throttle is set here, so that it does not spool.
-            self._thruster = fleet.add(style=None, throttle=self.spec.throttle)
-        self._update_thruster()
-        for preview in self.spec.previews:
-            if not preview.duration:
-                preview.start(fleet, self.ship)
+        # The first throttle is set here, so that it does not spool.
+        spec = self.spec
+        self._thruster = fleet.add(style=None, throttle=spec.throttle) if spec.has_thruster else None
+        self._move_ship(0)
+        self._start_effects(is_one_shot=False)
 
     def advance_to(self, time: float) -> None:
         """Simulate until `time`, in small steps."""
@@ -188,7 +165,7 @@ class PreviewSimulation:
             dt = duration / step_count
             self.advance_ship(dt)
             if self.spec.flight_path is FlightPath.STRAIGHT:
-                self.fleet.shift(to_point(-self.ship.velocity * dt))
+                self.fleet.shift(to_point(-self.spec.get_speed() * self.forward * dt))
             self.fleet.update(dt)
         self.time = time
 
@@ -196,40 +173,35 @@ class PreviewSimulation:
         """Start the one-shot effects if they are due, and move the ship. Update the fleet afterward."""
         if self.time >= self._next_start_time:
             self._next_start_time += self.spec.period
-            for preview in self.spec.previews:
-                if preview.duration:
-                    preview.start(self.fleet, self.ship)
-        self._advance_path(dt)
-        self._update_thruster()
+            self._start_effects(is_one_shot=True)
+        self._move_ship(dt)
 
-    def _advance_path(self, dt: float) -> None:
-        ship = self.spec.create_ship()
+    def _start_effects(self, is_one_shot: bool) -> None:
+        for preview in self.spec.previews:
+            if bool(preview.duration) is is_one_shot:
+                preview.start(self.fleet, self.spec.get_speed())
+
+    def _move_ship(self, dt: float) -> None:
+        spec, thruster, speed = self.spec, self._thruster, self.spec.get_speed()
         self.time += dt
-        self._loop_angle += dt * ship.speed / (_LOOP_LENGTH_PER_RADIAN * ship.radius)
-        position = self._origin
-        tangent = _LOOP_LENGTH_PER_RADIAN * self._forward
-        if self.spec.flight_path is FlightPath.LOOP:
+        self._loop_angle += dt * speed / (_RADII_PER_RADIAN * spec.radius)
+        self.position, tangent = spec.origin, spec.forward
+        if spec.flight_path is FlightPath.LOOP:
             angle = self._loop_angle
             width, height = _LOOP_HALF_SIZE.real, _LOOP_HALF_SIZE.imag
-            position += ship.radius * complex(width * math.sin(angle), height * math.sin(2 * angle))
-            tangent = complex(width * math.cos(angle), 2 * height * math.cos(2 * angle))
-        speed = ship.speed * abs(tangent) / _LOOP_LENGTH_PER_RADIAN
-        self.ship = ship._replace(position=position, forward=tangent / abs(tangent), speed=speed)
-
-    def _update_thruster(self) -> None:
-        thruster, spec, ship = self._thruster, self.spec, self.ship
+            self.position += spec.radius * complex(width * math.sin(angle), height * math.sin(2 * angle))
+            tangent = complex(width * math.cos(angle), 2 * height * math.cos(2 * angle)) / _RADII_PER_RADIAN
+        self.forward = tangent / abs(tangent)
         if thruster is None:
             return
-        thruster.position = to_point(ship.position)
-        thruster.velocity = to_point(ship.velocity)
-        thruster.heading = cmath.phase(ship.forward)
+        thruster.position = to_point(self.position)
+        thruster.velocity = to_point(speed * tangent)
+        thruster.heading = cmath.phase(tangent)
         is_pulse_on = spec.engine_mode is EngineMode.PULSED and self.time % _PULSE_PERIOD < _PULSE_ON_DURATION
         thruster.thrusting = is_pulse_on or spec.engine_mode is EngineMode.ON
-        thruster.radius = ship.radius
-        thruster.shield_radius = ship.shield_radius
-        thruster.heat = spec.heat
-        thruster.rarity = spec.rarity
-        thruster.throttle = spec.throttle
+        thruster.shield_radius = spec.flame_length * spec.radius
+        for name in ("radius", "heat", "rarity", "throttle"):
+            setattr(thruster, name, getattr(spec, name))
         for preview in spec.previews:
-            if (name := preview.thruster_attribute) and getattr(thruster, name) != preview.style:
-                setattr(thruster, name, preview.style)
+            if (attribute := preview.thruster_attribute) and getattr(thruster, attribute) != preview.style:
+                setattr(thruster, attribute, preview.style)

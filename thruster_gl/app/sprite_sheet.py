@@ -79,12 +79,8 @@ def write_sprite_sheet(
     frame_size = frame_size or get_default_frame_size(spec)
     frame_count, fps = _resolve_timing(spec.duration, frame_count, duration, fps)
     layout = compute_layout(frame_size, frame_count)
-    if fps > _MAX_FPS or frame_count / fps > MAX_ANIMATION_SECONDS:
-        raise ValueError(
-            f"a sprite sheet must have at most {_MAX_FPS} frames per second and last at most "
-            f"limits.MAX_ANIMATION_SECONDS ({MAX_ANIMATION_SECONDS}), "
-            f"got {frame_count:,} frames at {fps:g} per second"
-        )
+    validate_number("the frame rate", fps, 0, _MAX_FPS)
+    validate_number("the length (limits.MAX_ANIMATION_SECONDS)", frame_count / fps, 0, MAX_ANIMATION_SECONDS)
 
     # Both files are opened before rendering, and neither is replaced until both are written.
     with write_atomically(path) as image_file, write_atomically(get_metadata_path(path)) as metadata_file:
@@ -139,15 +135,12 @@ def check_metadata_path(sheet_path: Path) -> None:
 
 def compute_layout(frame_size: tuple[int, int], frame_count: int) -> SheetLayout:
     """Return the grid with the shortest longer side, and of those the smallest, or raise `ValueError`."""
-    width, height = frame_size
-    max_column_count = (MAX_SPRITE_SHEET_SIDE + FRAME_PADDING) // (width + FRAME_PADDING)
-    max_row_count = (MAX_SPRITE_SHEET_SIDE + FRAME_PADDING) // (height + FRAME_PADDING)
-    if frame_count > max_column_count * max_row_count:
-        raise ValueError(
-            f"a sprite sheet of {frame_count:,} frames of {width}x{height} exceeds "
-            f"limits.MAX_SPRITE_SHEET_SIDE ({MAX_SPRITE_SHEET_SIDE:,} pixels), which fits "
-            f"{max_column_count * max_row_count:,}: reduce the frame size or the frame count"
-        )
+    max_column_count, max_row_count = (
+        (MAX_SPRITE_SHEET_SIDE + FRAME_PADDING) // (side + FRAME_PADDING) for side in frame_size
+    )
+    if frame_count > (capacity := max_column_count * max_row_count):
+        limit = f"at most {capacity:,} at this --size (limits.MAX_SPRITE_SHEET_SIDE)"
+        raise make_value_error("the frame count", limit, frame_count)
     column_counts = range(1, min(frame_count, max_column_count) + 1)
     layouts = (SheetLayout(frame_size, frame_count, column_count) for column_count in column_counts)
     return min(layouts, key=lambda layout: (max(layout.sheet_size), min(layout.sheet_size)))
@@ -190,8 +183,7 @@ def _bleed_colors(frame: Image.Image) -> Image.Image:
     """Give the fully transparent pixels of an RGBA image the colors of the visible ones.
 
     Texture filtering averages straight-alpha pixels, so transparent black would cause a dark fringe. A
-    pixel next to visible ones gets their mean color. The others get the mean color of the
-    whole image, for mipmaps.
+    pixel next to visible ones gets their mean color. The others get the whole image's, for mipmaps.
     """
     if not frame.getbbox():
         return frame

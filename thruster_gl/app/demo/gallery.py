@@ -76,8 +76,8 @@ class GalleryScene(StarfieldScene):
         for simulation, sprite in zip(self._simulations, self.ships, strict=True):
             simulation.spec.throttle = self._throttle
             simulation.advance_ship(wall_dt)
-            sprite.position = to_point(simulation.ship.position)
-            sprite.angle = 90 - math.degrees(cmath.phase(simulation.ship.forward))
+            sprite.position = to_point(simulation.position)
+            sprite.angle = 90 - math.degrees(cmath.phase(simulation.forward))
         self.flames.update(wall_dt)
         self._sky.update(wall_dt)
 
@@ -127,10 +127,11 @@ class GalleryScene(StarfieldScene):
 
     def _add_preview(self, style: Style, origin: complex, scale: float) -> PreviewSimulation:
         spec = create_ship_spec(style, scale)
+        spec.origin = origin
         (preview,) = spec.previews
         if preview.needs_flame:
             spec.styles = [style, styles.ROCKET]
-        simulation = PreviewSimulation(spec, origin)
+        simulation = PreviewSimulation(spec)
         simulation.populate_fleet(self.flames)
         self._simulations.append(simulation)
         self.ships.append(arcade.Sprite(SHIP_TEXTURE, scale * preview.ship_scale))

@@ -89,10 +89,10 @@ class StyleEditor:
     def show_preview(self, size: Size) -> None:
         """Show the preview at the ImGui cursor, and zoom it with the mouse wheel."""
         scene = self._scene
-        ship = scene.simulation.ship
-        rotation = ship.forward * -1j * (scene.spec.previews[0].ship_scale or 1)  # The image faces up.
-        pose = ShipPose(self._ship_image, ship.position, rotation) if scene.shows_ship else None
-        self._viewport.show(scene.simulation.fleet, scene.create_camera(size), pose, size)
+        simulation = scene.simulation
+        rotation = simulation.forward * -1j * (scene.spec.previews[0].ship_scale or 1)  # The image faces up.
+        pose = ShipPose(self._ship_image, simulation.position, rotation) if scene.shows_ship else None
+        self._viewport.show(simulation.fleet, scene.create_camera(size), pose, size)
         if imgui.is_item_hovered() and (wheel_steps := imgui.get_io().mouse_wheel):
             scene.zoom = apply_wheel_steps(self._viewport.zoom, wheel_steps)
 

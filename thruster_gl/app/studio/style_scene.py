@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from thruster_gl import Camera
-from thruster_gl.app.effect_previews import Extent, create_preview
+from thruster_gl.app.effect_previews import Extent
 from thruster_gl.app.preview import PreviewSimulation, PreviewSpec, create_ship_spec
 from thruster_gl.app.studio.preview_camera import clamp_zoom, create_aligned_camera
 from thruster_gl.config.base import Style
@@ -39,7 +39,7 @@ class StyleScene:
     def reset_for_preset(self, style: Style) -> None:
         """Reset the view and the settings that depend on the base preset."""
         self.fit_view()
-        preview = create_preview(style)
+        preview = PreviewSpec([style]).previews[0]
         self.spec.is_directional = preview.is_directional
         self.spec.emits_once = preview.emits_once
         self.shows_ship = preview.ship_scale > 0
@@ -77,5 +77,5 @@ class StyleScene:
         zoom = self.zoom or clamp_zoom(fit_zoom)
         # When the content no longer fits, the center moves toward the ship.
         center = complex(forward - backward) / 2
-        center += (self.simulation.ship.position - center) * max(1 - fit_zoom / zoom, 0)
+        center += (self.simulation.position - center) * max(1 - fit_zoom / zoom, 0)
         return create_aligned_camera(center, zoom, viewport_size)
