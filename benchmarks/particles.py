@@ -101,7 +101,7 @@ def measure_large_count(particle_count: int) -> None:
     (seconds,) = measure_frame_times([workload], 5)
     live_count = flames.particle_count
     cells = (f"{seconds / live_count * 1e9:.1f}", f"{allocated_bytes / live_count:.0f}")
-    print_table_row(f"{live_count:,}", format_milliseconds(seconds), *cells)
+    print_table_row(f"{particle_count:,}", format_milliseconds(seconds), *cells)
 
 
 def main() -> None:

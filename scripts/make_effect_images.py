@@ -1,4 +1,4 @@
-"""Render the images of docs/effects.md and docs/flight.md.
+"""Render the images of docs/effects.md, docs/particles.md and docs/flight.md.
 
 python scripts/make_effect_images.py
 """
@@ -81,6 +81,28 @@ def save_trail_image() -> None:
         flames.attach(ship, heat=45, size=0.75, style=style, trail=trail)
     simulate_flight(flames, ships, [180 + 85j, 180, 180 - 90j], speed=250)
     save_tiles("trails.webp", [render_night_and_day(flames, ships, height=270)], quality=92)
+
+
+def save_particle_image() -> None:
+    columns = []
+    for name in ("fire", "smoke", "embers", "flamethrower", "debris", "firework"):
+        flames = ThrusterList(seed=2)
+        if name == "firework":
+            flames.emit((0, 0), name, radius=13)
+        else:
+            flames.add(
+                (0, -75),
+                -math.pi / 2,
+                radius=18 if name == "flamethrower" else 32,
+                style=None,
+                particles=name,
+            )
+        for _ in range(round((0.55 if name == "firework" else 4) / DT)):
+            flames.update(DT)
+        columns.append(
+            [render_tile(flames, [], (IMAGE_WIDTH // 6, 190), color) for color in (NIGHT_COLOR, DAY_COLOR)]
+        )
+    save_tiles("particles.webp", [list(row) for row in zip(*columns, strict=True)], quality=92)
 
 
 def save_burst_image() -> None:
@@ -182,6 +204,7 @@ def save_flight_image() -> None:
 def main() -> None:
     arcade.Window(IMAGE_WIDTH, 720, antialiasing=False, visible=False)
     save_trail_image()
+    save_particle_image()
     save_burst_image()
     save_beam_image()
     save_pixel_art_image()

@@ -37,6 +37,7 @@ LAST_ROW_BY_COMMAND = {
     "flames --ships 20 --cases heat": "| 20 | `attach`, heat written |",
     "flight --ships 2": "| A delayed explosion on the sprite, once a second | immediate, at a point | 2 |",
     "game --ships 2 --rounds 1 --layers": "| 2 |",
+    "particles --particles 20 --large 50": "| 50 |",
     "survey --ships 2 --tables interfaces ratios": "| sprites in no list / in a `SpriteList` |",
 }
 
