@@ -27,8 +27,8 @@ void main() {
     beam.jaggedness = style.jaggedness;
     beam.wavelength = max(style.wavelength * pixel_width, 4.0);
     beam.turbulence = min(style.turbulence * flicker_scale, 1.0);
-    beam.scroll_phase = scroll_phase;
-    beam.strike = floor(strike_phase);
+    beam.scroll_phase = mod(style.scroll_speed / style.wavelength * time + 0.37 * seed, NOISE_PERIOD);
+    beam.strike = floor(get_strike_phase(style));
     beam.seed = seed;
     beam.ray_phase = mod(4.0 * time + 0.37 * seed, CELLS_PER_TILE);
     beam.flare_radius = style.flare_size * pixel_width * ease * get_flicker(style, 1.0);

@@ -3,12 +3,10 @@
 #include "noise.glsl"
 
 in vec2 start_anchor, start_offset;  // their sum is the position of the source
-in vec2 end_anchor, end_offset;
+in vec2 span;                        // from there to the impact
 in float width;
 in float intensity;     // from 0 to 1, as it fades
 in float beam_opacity;  // of its source
-in float scroll_phase;  // in wavelengths
-in float strike_phase;  // in strikes
 in float seed;          // an integer
 in vec4 packed_color;   // replaces the style's colors if its alpha is 0
 in float style_index;
@@ -25,7 +23,6 @@ struct BeamFrame {
 
 BeamFrame get_beam_frame() {
     vec2 start = to_view_relative(start_anchor, start_offset);
-    vec2 span = to_view_relative(end_anchor, end_offset) - start;
     float beam_length = length(span);
     vec2 axis = beam_length > 0.0 ? span / beam_length : vec2(1.0, 0.0);
     vec2 nearest_point = start + axis * clamp(-dot(start, axis), 0.0, beam_length);
@@ -49,9 +46,14 @@ vec3 get_beam_color(Style style, float position) {
     return packed_color.a < 0.5 ? tint : sample_gradient(style.stops, style.stop_count, position) / 255.0;
 }
 
+// Returns the number of strikes so far. Beams do not strike at the same instant.
+float get_strike_phase(Style style) {
+    return mod(style.strike_rate * time, NOISE_PERIOD) + 0.618 * seed;
+}
+
 // Returns the factor of the whole beam's brightness, which is 1 on average. `channel` selects an independent one.
 float get_flicker(Style style, float channel) {
     float noise = sample_value_noise(vec2(time * 32.0, seed + channel)).x;
-    float strike_decay = style.strike_rate > 0.0 ? 0.5 - fract(strike_phase) : 0.0;
+    float strike_decay = style.strike_rate > 0.0 ? 0.5 - fract(get_strike_phase(style)) : 0.0;
     return max(1.0 + style.flicker * flicker_scale * (0.7 * noise + strike_decay), 0.2);
 }

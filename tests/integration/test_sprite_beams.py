@@ -12,6 +12,7 @@ from pytest import approx
 
 from tests.helpers.images import sum_brightness
 from tests.helpers.stepping import DT, simulate_seconds, step_frames
+from thruster_gl import beams
 from thruster_gl.arcade import ThrusterList
 
 SHIP_IMAGE = ":resources:images/space_shooter/playerShip1_blue.png"
@@ -30,8 +31,7 @@ def test_ends_follow_sprites_and_offsets():
     beam = flames.add_beam(ship, enemy)
     assert (beam.source, beam.target) == (ship, enemy)
     assert (beam.start_position, beam.end_position) == ((0, 0), approx((180, 0)))
-    beam.offset = (0, 10)
-    beam.target_offset = (-5, 0)
+    beam = flames.add_beam(ship, enemy, offset=(0, 10), target_offset=(-5, 0))
     ship.position, ship.angle, ship.scale = (0, 50), 90, 2
     enemy.position, enemy.angle = (300, 45), 90
     flames.update(DT)
@@ -137,7 +137,7 @@ def test_beam_fades_out_in_place_and_is_removed_with_its_sprite(index, event):
         assert reference() is None
     step_frames(flames, 3)
     assert (beam.start_position, beam.end_position) == ((0, 0), approx((180, 0)))
-    simulate_seconds(flames, beam.style.fade_out)
+    simulate_seconds(flames, beams.LASER.fade_out)
     assert not beam.alive
 
 

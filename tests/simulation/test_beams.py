@@ -11,10 +11,7 @@ from pytest import approx
 from tests.helpers.stepping import DT, simulate_seconds, step_frames
 from thruster_gl import Fleet, RemovedError, beams
 
-ATTRIBUTE_NAMES = (
-    "source", "target", "offset", "target_offset", "style", "width", "color", "firing", "start_position",
-    "end_position",
-)  # fmt: skip
+ATTRIBUTE_NAMES = ("source", "target", "width", "color", "firing", "start_position", "end_position")
 
 
 def read_attributes(beam):
@@ -22,10 +19,12 @@ def read_attributes(beam):
 
 
 def test_attributes_read_back_without_update():
-    beam = Fleet().add_beam((1, 2), (30, 40), "Plasma", 5, offset=(1, 1), color="#ff8000")
-    expected = [(1, 2), (30, 40), (1, 1), None, beams.PLASMA, 5, (255, 128, 0), True, (2, 3), (30, 40)]
+    beam = Fleet().add_beam(
+        (1, 2), (30, 40), "Plasma", 5, offset=(1, 1), target_offset=(0, -8), color="#ff8000"
+    )
+    expected = [(1, 2), (30, 40), 5, (255, 128, 0), True, (2, 3), (30, 32)]
     assert list(read_attributes(beam).values()) == expected
-    expected = [(5, 6), (70, 80), None, (0, -8), beams.LIGHTNING, 2, None, False, (5, 6), (70, 72)]
+    expected = [(5, 6), (70, 80), 2, None, False, (6, 7), (70, 72)]
     for name, value in zip(ATTRIBUTE_NAMES[:-2], expected, strict=False):
         setattr(beam, name, value)
     assert list(read_attributes(beam).values()) == expected
@@ -54,7 +53,7 @@ def test_invalid_value_names_parameter_and_changes_nothing(name, value):
     with pytest.raises(ValueError, match=f"^{name} must be"):
         fleet.add_beam(**{"source": (0, 0), "target": (9, 0), name: value})
     assert step_frames(fleet, 20).particle_count == 0
-    if name != "duration":
+    if name in ATTRIBUTE_NAMES:
         beam = fleet.add_beam((0, 0), (9, 0))
         expected = read_attributes(beam)
         with pytest.raises(ValueError, match=f"^{name} must be"):
@@ -93,7 +92,7 @@ def test_handles_stay_valid_while_other_beams_are_added_and_removed():
         for x, (beam, end_frame) in list(live_beams.items()):
             assert beam.alive == (frame_index + 1 < end_frame)
             if beam.alive:
-                assert (beam.end_position, beam.style.light) == ((x, 9), x)
+                assert (beam.start_position, beam.end_position) == ((x, 0), (x, 9))
             if not beam.alive or rng.random() < 0.03:
                 live_beams.pop(x)[0].remove()
     assert len(live_beams) > 10

@@ -313,14 +313,19 @@ class Fleet:
             duration: The game time in seconds until the beam has faded out and is removed, or None.
 
         Returns:
-            A handle with one attribute per argument except `duration`.
+            A handle to the new beam.
         """
         seconds = math.inf if duration is None else validate_number("duration", duration, 0)
-        beam = Beam(self._simulation.beams, self._simulation.beams.add_beam(seconds))
+        offsets = {
+            "source": None if offset is None else complex(*validate_vec2("offset", offset)),
+            "target": None
+            if target_offset is None
+            else complex(*validate_vec2("target_offset", target_offset)),
+        }
+        pool = self._simulation.beams
+        beam = Beam(pool, pool.add_beam(BeamStyle.resolve("style", style), offsets, seconds))
         try:
-            beam.offset, beam.target_offset = offset, target_offset
-            beam.source, beam.target = source, target
-            beam.style, beam.width, beam.color = style, width, color
+            beam.source, beam.target, beam.width, beam.color = source, target, width, color
         except BaseException:
             beam.remove()
             raise

@@ -1,6 +1,5 @@
 """The parameters of a beam: a laser, a plasma stream or a lightning arc."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -25,7 +24,6 @@ class BeamStyle(Style, GradientMixin):
     """The parameters of a beam. The defaults are those of `beams.LASER`."""
 
     kind: ClassVar[str] = "beam"
-    key_suggestions: ClassVar[Mapping[str, str]] = {"color": "colors", "noise": "turbulence"}
 
     # fmt: off
     colors: tuple[RGB, ...] = declare_field(_BODY, "Colors", _LASER_COLORS, GradientValidator(1, 3),

@@ -96,9 +96,7 @@ class Simulation:
         self.targets = TargetTable()
         self.bursts = BurstKind(self.particle_pools["front"], self.targets, environment, burst_rng)
         self.hulls = HullPool(self.targets, environment, rng.spawn(1)[0])
-        self.beams = BeamPool(
-            environment, self.targets, self.bursts.shields, self.particle_pools["front"], rng.spawn(1)[0]
-        )
+        self.beams = BeamPool(environment, self.targets, self.bursts.shields, self.particle_pools["front"])
         self.kinds: list[EffectKind] = [
             self.flames,
             self.sparks,
