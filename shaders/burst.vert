@@ -29,7 +29,7 @@ BurstParams get_burst_params(Style style) {
     burst.ray_fraction = style.rays;
     burst.min_ray_cosine = is_directional ? cos(min(0.5 * radians(style.spread) * elongation * elongation, PI)) : -1.0;
 
-    burst.ring_strength = get_ring_strength(style, age);
+    burst.ring_strength = get_ring_strength(style, age) * (1.0 - 0.9 * burst.flash_strength);  // the flash outshines it
     burst.ring_radius = max(get_ring_radius(style, age), 1e-6);
     float breakup = style.ring_breakup * (0.55 + 0.45 * ease_out(age / style.ring_time, 2.5));
     burst.arc_coverage = 3.0 - 3.0 * breakup;

@@ -51,7 +51,7 @@ float get_density(LobeParams lobe, float radial, Noise noise) {
 
 // Returns the factor with which overlapping lobes are together about as translucent as one layer.
 float get_overlap_factor(LobeParams lobe, vec2 position) {
-    float share = mix(0.17, 0.9, smoothstep(0.4, 1.5, length(lobe.outward + 0.7 * position)));
+    float share = mix(0.2, 0.9, smoothstep(0.4, 1.5, length(lobe.outward + 0.7 * position)));
     float layer_opacity = clamp(lobe.opacity * lobe.cover * opacity, 1e-3, 1.0);
     if (blend_pass == ADDITIVE_PASS) return share;
     return layer_opacity < 1.0 ? (1.0 - pow(1.0 - layer_opacity, share)) / layer_opacity : 1.0;
@@ -64,13 +64,13 @@ void main() {
     float age = lobe.age;
 
     // The rim cools first, most of all on its outer side. Soot then covers the billows, and leaves glowing cracks.
-    float rim = dot(position, position + 0.45 * lobe.outward) + 0.5 * noise.outward;
+    float rim = dot(position, position * (0.65 + 0.35 * length(lobe.outward)) + 0.45 * lobe.outward) + 0.5 * noise.outward;
     float soot = smoothstep(0.1, 0.5, age);
     float cooling = lobe.cooling + (0.28 + 0.5 * age) * rim + mix(0.6, -0.85, soot) * noise.crease;
     cooling += (0.12 + soot * (0.6 - 0.3 * age)) * noise.patches;
     float lighting = 0.35 * dot(position, LIGHT_DIRECTION) + noise.relief;
     vec3 color = sample_gradient(lobe.gradient, float(MAX_STOPS), cooling - 0.06 * lighting);
-    color = min(color * (1.0 + lighting * smoothstep(0.5, 1.0, cooling)), 1.0);
+    color = min(color * (1.0 + 0.8 * lighting * smoothstep(0.5, 1.0, cooling)), 1.0);
 
     float density = get_density(lobe, length(position), noise) * lobe.opacity * get_overlap_factor(lobe, position);
     write_blended(vec4(color, max(get_max_channel(color), lobe.smoke)) * density, lobe.cover, lobe.color_steps);

@@ -46,9 +46,17 @@ def test_default_shield_is_close_ellipse_around_hull(moderngl_renderer, width, h
 
 
 def test_shield_with_radius_is_circle(moderngl_renderer):
-    flames = create_aged_burst(0, SPARKLESS_SHIELD, position=create_hull(), radius=400)
+    hull = create_hull()
+    flames = create_aged_burst(0, SPARKLESS_SHIELD, position=hull, radius=400)
     image = moderngl_renderer.render_image(flames, zoom=ZOOM)
     assert [find_rim_distance(image, direction) for direction in (1, 1j)] == approx([400, 400], abs=5)
+
+
+def test_circular_shield_does_not_merge_into_ellipse_of_same_width(moderngl_renderer):
+    hull = create_hull()
+    flames = create_aged_burst(0.3, SPARKLESS_SHIELD, position=hull)
+    flames.burst(hull, 170, SPARKLESS_SHIELD)
+    assert find_rim_distance(moderngl_renderer.render_image(flames, zoom=ZOOM), 1j) == approx(170, abs=5)
 
 
 @pytest.mark.parametrize("direction", [1, 1j, -0.6 + 0.8j])

@@ -26,13 +26,14 @@ def create_burst_after(seconds, style=EXPLOSION, radius=40, seed=1, gravity=(0, 
     return fleet
 
 
-@pytest.mark.parametrize("radius", [40, 200])
-def test_smoke_lingers_for_two_seconds_and_then_ends(moderngl_renderer, radius):
-    fleet = create_burst_after(2, radius=radius)
+@pytest.mark.parametrize(("radius", "visible_seconds", "end_seconds"), [(40, 1.4, 2.11), (200, 2.3, 3.5)])
+def test_smoke_lingers_and_then_ends(moderngl_renderer, radius, visible_seconds, end_seconds):
+    fleet = create_burst_after(visible_seconds, radius=radius)
     image = moderngl_renderer.render_image(fleet, zoom=40 / radius, background=WHITE)
     assert (image[..., 0] < 235).sum() > 1000
     assert len(fleet.sparks) == 0
-    fleet.update(1.7)
+    assert visible_seconds < EXPLOSION.get_total_seconds(radius) < end_seconds
+    fleet.update(EXPLOSION.get_total_seconds(radius) - visible_seconds)
     assert fleet.particle_count == 0
 
 

@@ -11,7 +11,7 @@ from tests.helpers.stepping import simulate_seconds
 from thruster_gl import Fleet, limits
 from thruster_gl.arcade import ThrusterList
 from thruster_gl.bursts import EXPLOSION
-from thruster_gl.simulation import burst_particles
+from thruster_gl.simulation import burst_pool
 
 FIREBALL_ONLY = replace_style(
     EXPLOSION, flash=0, ring=0, streaks=0, sparks=0, smoke_particles="none", debris_particles="none"
@@ -41,7 +41,7 @@ def test_extra_sparks_never_exceed_limits(monkeypatch):
     fleet = Fleet(0)
     fleet.burst((0, 0), 400, replace_style(EXPLOSION, sparks=5000))
     assert len(fleet.sparks) == limits.MAX_SPARKS_PER_THRUSTER
-    monkeypatch.setattr(burst_particles, "MAX_SPARKS", limits.MAX_SPARKS_PER_THRUSTER + 100)
+    monkeypatch.setattr(burst_pool, "MAX_SPARKS", limits.MAX_SPARKS_PER_THRUSTER + 100)
     fleet.burst((0, 0), 400)
     assert len(fleet.sparks) == limits.MAX_SPARKS_PER_THRUSTER + 48
 

@@ -17,7 +17,7 @@ from thruster_gl.api.thruster_attributes import (
 from thruster_gl.camera.target_tracker import PositionLike
 from thruster_gl.config.beam import BeamStyle
 from thruster_gl.config.burst import BurstStyle
-from thruster_gl.config.flame import FlameStyle
+from thruster_gl.config.flame import NO_TINT, FlameStyle
 from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.config.validators import IntegerValidator
@@ -46,15 +46,16 @@ from thruster_gl.simulation.environment import CollisionPlane
 from thruster_gl.simulation.particle_pool import ParticlePool
 from thruster_gl.simulation.simulation import Simulation
 
-# The arguments of `burst` that may be arrays. `emit` has the first five.
-_EFFECT_PROPERTIES: tuple[Property, ...] = (
-    PROPERTIES["position"],
-    PROPERTIES["radius"],
-    PROPERTIES["velocity"],
-    VectorProperty[Vec2Like]("", name="direction"),
-    PROPERTIES["color"],
-    VectorProperty[Vec2Like]("", name="offset"),
-    NumberProperty[Scalar]("", minimum=0, name="delay"),
+# The arguments of `burst` that may be arrays, of which `emit` has the first five. Each has its default and
+# the stored value of that, which needs no validation.
+_EFFECT_ARGUMENTS: tuple[tuple[Property, object, object], ...] = (
+    (PROPERTIES["position"], (0, 0), 0j),
+    (PROPERTIES["radius"], 0, 0.0),
+    (PROPERTIES["velocity"], (0, 0), 0j),
+    (VectorProperty[Vec2Like]("", name="direction"), None, 0j),
+    (PROPERTIES["color"], None, NO_TINT),
+    (VectorProperty[Vec2Like]("", name="offset"), (0, 0), 0j),
+    (NumberProperty[Scalar]("", minimum=0, name="delay"), 0.0, 0.0),
 )
 _validate_count = IntegerValidator(0, MAX_MAGNITUDE)
 
@@ -223,33 +224,17 @@ class Fleet:
         point = getattr(position, "position", position)
         count = PROPERTIES["position"].get_batch_size(point)
         style = BurstStyle.resolve("style", style)
-        spawner = self._simulation.bursts.spawner
+        spawner = self._simulation.bursts
         spawner.check_limits(1 if count is None else count, style)
         source = cast("HasPosition", position) if count is None and point is not position else None
         center, semi_axes = 0j, CIRCLE
         if radius is None:
-            center, radius, semi_axes = spawner.fit_to_source(source, style, self.unit)
-        arguments = (
-            point,
-            radius,
-            velocity,
-            (0, 0) if direction is None else direction,
-            color,
-            offset,
-            delay,
-        )
-        origin, scale, burst_velocity, axis, tint, local_offset, start_delay = _encode_arguments(
-            arguments, count
-        )
+            center, radius, semi_axes = spawner.fit_to_source(source, style)
+        arguments = (point, radius, velocity, direction, color, offset, delay)
+        origin, *values, local_offset, start_delay = _encode_arguments(arguments, count)
         local_offset = local_offset + (origin if source is None else center)
-        nose = validate_choice("facing", facing, FACING_VECTORS)
-        spawner.add_bursts(
-            count,
-            source,
-            style,
-            BurstArguments(local_offset, scale, burst_velocity, axis, tint, nose, semi_axes),
-            start_delay,
-        )
+        values += validate_choice("facing", facing, FACING_VECTORS), semi_axes
+        spawner.add_bursts(count, source, style, BurstArguments(local_offset, *values), start_delay)
 
     def emit(
         self,
@@ -282,8 +267,8 @@ class Fleet:
         count = style.count if count is None else _validate_count("count", count)
         if radius is None:
             source = cast("HasPosition", position) if point_count is None and point is not position else None
-            _, radius, _ = simulation.bursts.spawner.fit_to_source(source, bursts.EXPLOSION, self.unit)
-        arguments = (point, radius, velocity, (0, 0) if direction is None else direction, color)
+            _, radius, _ = simulation.bursts.fit_to_source(source, bursts.EXPLOSION)
+        arguments = (point, radius, velocity, direction, color)
         center, scale, added_velocity, axis, tint = _encode_arguments(arguments, point_count)
         simulation.particle_emitter.check_emission(style, count * (1 if point_count is None else point_count))
         simulation.particle_pools[style.layer].emit(style, count, center, scale, axis, added_velocity, tint)
@@ -450,10 +435,14 @@ class Fleet:
 
 
 def _encode_arguments(arguments: tuple[object, ...], count: int | None) -> list[Any]:
-    """Validate the first of `_EFFECT_PROPERTIES` for `count` points or for one, and normalize `direction`."""
+    """Validate the first of `_EFFECT_ARGUMENTS` for `count` points or for one, and normalize `direction`."""
     values: list[Any] = [
-        prop.encode(value) if count is None else prop.encode_batch(value, count)
-        for prop, value in zip(_EFFECT_PROPERTIES, arguments, strict=False)
+        stored
+        if value is default
+        else prop.encode(value)
+        if count is None
+        else prop.encode_batch(value, count)
+        for (prop, default, stored), value in zip(_EFFECT_ARGUMENTS, arguments, strict=False)
     ]
     values[3] = values[3] / (abs(values[3]) + (values[3] == 0))
     return values

@@ -177,7 +177,7 @@ class BurstPreview(EffectPreview[BurstStyle]):
 
     @override
     def configure(self) -> None:
-        self.duration = self.style.total_seconds
+        self.duration = self.style.get_total_seconds(self.ship.radius)
         self.onset_duration = self.style.seconds / 4
         self.is_directional = not self.style.fireball
         self.ship_scale = _ENCLOSED_SHIP_SCALE if self.is_directional and not self.style.points_forward else 0

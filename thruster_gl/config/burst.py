@@ -25,6 +25,8 @@ from thruster_gl.config.validators import (
     PairValidator,
 )
 from thruster_gl.core.datatypes import RGB
+from thruster_gl.core.ops import MathOps
+from thruster_gl.core.table import SCALAR_OPS
 from thruster_gl.limits import MAX_SPARKS_PER_THRUSTER
 
 _GENERAL = "General"
@@ -37,8 +39,9 @@ _SPARKS = "Sparks"
 _PARTICLES = "Smoke and debris"
 _POST_EFFECTS = "Post effects"
 
+_TIME_SCALE_RANGE = (0.6, 3.0)
 _DURATION_FRACTION = NumberValidator(0.01, 1)
-_FIRE_COLORS = ((255, 250, 225), (255, 210, 80), (252, 132, 24), (186, 52, 12), (74, 32, 26), (50, 46, 48))
+_FIRE_COLORS = ((255, 250, 225), (255, 210, 80), (252, 132, 24), (186, 52, 12), (66, 26, 20), (40, 37, 39))
 
 
 class _ParticlesValidator(ChoiceValidator):
@@ -182,8 +185,8 @@ class BurstStyle(Style, GradientMixin):
         emissions = (
             Emission(self._create_spark_style(), 1, 0.8, 0, is_spark=True),
             Emission(self._create_streak_style(), 0, 0.8, 0),
-            Emission(smoke, 0.65, 0.15, 0.6, is_tinted=self.smoke_particles != "auto"),
-            Emission(debris, 0.7, 0.65, 0.6),
+            Emission(smoke, 0.75, 0.12, 1, is_tinted=self.smoke_particles != "auto"),
+            Emission(debris, 0.7, 0.5, 0.6),
         )
         return tuple(emission for emission in emissions if emission.style.count)
 
@@ -192,10 +195,17 @@ class BurstStyle(Style, GradientMixin):
         """The total number of particles in `emissions`."""
         return sum(emission.style.count for emission in self.emissions)
 
-    @cached_property
-    def total_seconds(self) -> float:
-        """The time until the last particle has ended, for a burst whose radius is `detail_radius`."""
-        return max([self.seconds, *(emission.style.max_lifetime for emission in self.emissions)])
+    def get_scales(self, radius: Any, ops: MathOps) -> tuple[Any, Any]:
+        """Return the `detail_scale` and the fireball's `time_scale` for `radius`, in multiples of `unit`."""
+        size: Any = radius / max(self.detail_radius, 1e-12) if self.detail_radius else 1.0
+        slowdown = self.fireball_slowdown if self.fireball and self.fireball_size else 0
+        return ops.maximum(size, 1.0), ops.clip(size**slowdown, *_TIME_SCALE_RANGE)
+
+    def get_total_seconds(self, radius: float) -> float:
+        """Return the time until a burst of `radius`, in multiples of `unit`, and its particles have ended."""
+        _, time_scale = self.get_scales(radius, SCALAR_OPS)
+        lifetimes = [item.style.max_lifetime * time_scale**item.time_exponent for item in self.emissions]
+        return float(max([self.seconds * max(time_scale, 1), *lifetimes]))
 
     def _resolve_particles(self, value: str | ParticleStyle, automatic_style: ParticleStyle) -> ParticleStyle:
         if value not in ("auto", "none"):
@@ -238,20 +248,20 @@ class BurstStyle(Style, GradientMixin):
 
     def _create_smoke_style(self) -> ParticleStyle:
         size, seconds = self.fireball_size, self.seconds
-        colors = [[min(channel + gain, 255) for channel in self.colors[-1]] for gain in (0, 26, 44)]
+        colors = [[min(channel + gain, 255) for channel in self.colors[-1]] for gain in (8, 34, 52)]
         return self._create_particle_style(
-            (), colors=colors, count=6, lifetime=_scale((2, 2.7), seconds), spread=360,
-            start_distance=0.1 * size, speed=_scale((0.3, 1), size / seconds), drag=1 / seconds,
+            (), colors=colors, count=5, lifetime=_scale((1.4, 2.1), seconds), spread=360,
+            start_distance=0.2 * size, speed=_scale((0.3, 1), size / seconds), drag=1 / seconds,
             gravity_scale=-0.04, bounce=0, angular_velocity=(-20, 20), shape="puff",
-            size=_scale((0.46, 0.62), size), blend="alpha", size_curve=(0.4, 1, 1.25, 1.4, 1.5),
-            opacity_curve=_scale((0, 0.7, 0.8, 0.62, 0.42, 0), self.fireball * self.smoke * self.cover),
+            size=_scale((0.46, 0.6), size), blend="alpha", size_curve=(0.3, 0.85, 1.15, 1.3, 1.35),
+            opacity_curve=_scale((0, 0.5, 0.85, 0.7, 0.5, 0), self.fireball * self.smoke * self.cover),
         )
 
     def _create_debris_style(self) -> ParticleStyle:
         return self._create_particle_style(
-            (0.2, 0.6, 1, 1), count=10, lifetime=_scale((0.9, 1.7), self.seconds),
+            (0.2, 0.4, 0.6, 0.8, 1), count=10, lifetime=_scale((0.9, 1.7), self.seconds),
             speed=_scale((2.2, 5.5), 1 / self.seconds), drag=1.1 / self.seconds, bounce=0.35,
-            rotation=(0, 360), angular_velocity=(-540, 540), shape="shard", size=(0.06, 0.18), blend="alpha",
+            rotation=(0, 360), angular_velocity=(-540, 540), shape="shard", size=(0.07, 0.18), blend="alpha",
             emission=1, opacity_curve=_scale((1, 1, 1, 1, 1, 0), self.fireball * self.cover),
         )
     # fmt: on

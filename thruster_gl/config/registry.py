@@ -13,6 +13,8 @@ from thruster_gl.limits import MAX_STYLES
 NO_STYLE = -1
 """Stands for None in a column of style indices."""
 
+_MAX_RECENT_STYLES = 64
+
 
 class StyleRegistry[StyleT: Style]:
     """The styles of one class that a fleet uses.
@@ -27,8 +29,6 @@ class StyleRegistry[StyleT: Style]:
         self._indices: dict[StyleT, int] = {}
         self._free_indices: list[int] = []
         self._field_columns: dict[str, Array] = {}
-        self._last_style: StyleT | None = None
-        self._last_index = NO_STYLE
         self._invalidate_caches()
 
     def __contains__(self, style: StyleT) -> bool:
@@ -39,11 +39,14 @@ class StyleRegistry[StyleT: Style]:
         """Return the index of `style`, which is added if it is new. None gives `NO_STYLE`."""
         if style is None:
             return NO_STYLE
-        if style is not self._last_style:  # hashing a style is slow, and calls often repeat one
+        recent = self._recent_styles.get(id(style))  # hashing a style is slow, and calls often repeat a few
+        if recent is None:
             index = self._indices.get(style)
-            self._last_index = self._add_style(style) if index is None else index
-            self._last_style = style
-        return self._last_index
+            recent = (self._add_style(style) if index is None else index, style)
+            if len(self._recent_styles) >= _MAX_RECENT_STYLES:
+                self._recent_styles.clear()
+            self._recent_styles[id(style)] = recent
+        return recent[0]
 
     def register_styles(self, styles: StyleT | list[StyleT] | list[StyleT | None] | None) -> int | list[int]:
         """Register one style or a list of styles, and return the index or the list of indices."""
@@ -130,7 +133,7 @@ class StyleRegistry[StyleT: Style]:
 
     def _invalidate_caches(self) -> None:
         self.version = object()
-        self._last_style = None
+        self._recent_styles: dict[int, tuple[int, StyleT]] = {}  # with their indices, by `id`
         self._only_style = next(iter(self.styles.values())) if len(self.styles) == 1 else None
         self._field_maxima: dict[str, float] = {}
         self._shared_values: dict[str, object] = {}

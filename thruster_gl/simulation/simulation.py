@@ -14,7 +14,8 @@ from thruster_gl.core.table import Rows, index_to_rows
 from thruster_gl.core.validation import make_limit_error
 from thruster_gl.simulation import flames
 from thruster_gl.simulation.beam_pool import BeamPool
-from thruster_gl.simulation.burst_kind import BurstKind
+from thruster_gl.simulation.burst_pool import BurstPool
+from thruster_gl.simulation.burst_system import BurstSystem
 from thruster_gl.simulation.effect_kind import LAYERS, EffectKind, Layer
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flame_system import FlameSystem
@@ -94,7 +95,9 @@ class Simulation:
         self.particle_emitter = ParticleEmitter(self.thrusters, self.particle_pools)
         self.trails = TrailSystem(self.flames, environment)
         self.targets = TargetTable()
-        self.bursts = BurstKind(self.particle_pools["front"], self.targets, environment, burst_rng)
+        self.bursts = BurstSystem(
+            BurstPool(self.particle_pools["front"], self.targets, environment, burst_rng)
+        )
         self.hulls = HullPool(self.targets, environment, rng.spawn(1)[0])
         self.beams = BeamPool(environment, self.targets, self.bursts.shields, self.particle_pools["front"])
         self.kinds: list[EffectKind] = [
