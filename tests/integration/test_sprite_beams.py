@@ -1,6 +1,7 @@
 """Beams on sprites: they follow both, end on the target's hit box or shield, and end with either."""
 
 import gc
+import math
 import weakref
 
 import arcade
@@ -174,3 +175,25 @@ def test_beam_fades_and_hides_with_its_source(arcade_renderer):
     assert brightness == approx(opaque_brightness / 2, rel=0.2)
     ship.visible = False
     assert sum_brightness(arcade_renderer.render_image(simulate_seconds(flames, 1))) == 0
+
+
+@pytest.mark.parametrize("beam_count", [1, 12])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("scale", 0),
+        ("scale", (1, 0)),
+        ("scale", 1e6),
+        ("hit_box", RotatableHitBox([])),
+        ("center_x", math.nan),
+    ],
+)
+def test_degenerate_target_gives_finite_end(arcade_renderer, beam_count, name, value):
+    sprites = create_boxes(*[(90, 30 * index) for index in range(beam_count)])
+    flames = ThrusterList()
+    handles = [flames.add_beam((0, 0), sprite, width=1e12, duration=9) for sprite in sprites]
+    flames.burst(sprites[0], 0, "shield")
+    step_frames(flames, 4)
+    setattr(sprites[0], name, value)
+    arcade_renderer.render_image(step_frames(flames, 2), size=(8, 8))
+    assert np.isfinite([beam.end_position for beam in handles]).all()

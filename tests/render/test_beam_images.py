@@ -170,3 +170,23 @@ def test_beam_blooms_and_lights_its_surroundings_in_its_color(arcade_renderer, s
     red, green, _, _ = image[106, 160].astype(int)
     assert green > 66 and green > red + 3
     assert image[106, 160, 1] > image[10, 160, 1]
+
+
+def test_beam_turns_and_scales_with_camera(arcade_renderer):
+    camera = arcade_renderer.create_camera((20, -10), zoom=2)
+    camera.angle = 37
+    flames, _ = create_beam(beams.PLASMA, (-30, 0), (60, 10), width=4)
+    source, target = (camera.project(point) - (160, 120) for point in [(-30, 0), (60, 10)])
+    expected = arcade_renderer.render_image(
+        create_beam(replace(beams.PLASMA, spark_rate=0), source, target)[0]
+    )
+    flames.reset()  # removes the sparks
+    image = arcade_renderer.render_with_camera(flames, camera)
+    assert_images_close(image, expected, tolerance=0.2)
+
+
+def test_transparent_target_holds_same_image(arcade_renderer):
+    flames, _ = create_beam("lightning")
+    image = arcade_renderer.render_image(flames, background=(0, 0, 0, 0))
+    assert np.array_equal(image[..., :3], arcade_renderer.render_image(flames)[..., :3])
+    assert (image[..., 3].astype(int) + 1 >= image[..., :3].max(axis=2)).all()
