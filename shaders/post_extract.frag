@@ -24,8 +24,10 @@ void main() {
     for (int index = 0; index < 4; index++) {
         drawn += 0.25 * sample_scene(scene_center + (vec2(index & 1, index >> 1) - 0.5) * EMISSION_SCALE).rgb;
     }
-    vec3 backdrop = min(drawn, 1.0) - min(sample_buffer(emission, EMISSION_SCALE, scene_center).rgb, 1.0);
+    vec4 emitted = sample_buffer(emission, EMISSION_SCALE, scene_center);
+    vec3 backdrop = min(drawn, 1.0) - min(emitted.rgb, 1.0);
     // Light that the frame lacks is behind something that no copy shows, such as the smoke of the front layer.
-    float deficit = center == scene_center ? get_max_channel(-backdrop) : 0.0;
-    fragment_color = vec4(GAIN * glow * (1.0 - smoothstep(0.35, 0.65, deficit)), max(get_max_channel(backdrop), 0.0));
+    // What covers the edge of the view is taken to cover what is beyond it too.
+    float hidden = center == scene_center ? smoothstep(0.35, 0.65, get_max_channel(-backdrop)) : min(emitted.a, 1.0);
+    fragment_color = vec4(GAIN * glow * (1.0 - hidden), max(get_max_channel(backdrop), 0.0));
 }

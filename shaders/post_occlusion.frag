@@ -3,7 +3,7 @@
 #include "color.glsl"
 #include "post_sampling.glsl"
 
-uniform highp sampler2D earlier_scene;
+uniform highp sampler2D other_scene;  // the earlier copy
 
 #define COVERS_FRONT_LAYER (arguments[2].x > 0.5)
 
@@ -27,7 +27,7 @@ float sum_products(mat3 first, mat3 second) {
 // Returns the transmittance of a translucent overlay, or 0 for anything else. A color cannot tell the two apart, but an
 // overlay scales every difference by its transmittance, and an opaque sprite replaces the differences with its own.
 float estimate_transmittance(vec2 position, vec3 earlier, vec3 later) {
-    mat3 before = get_differences(earlier_scene, position, earlier);
+    mat3 before = get_differences(other_scene, position, earlier);
     mat3 after = get_differences(scene, position, later);
     float before_energy = sum_products(before, before);
     float after_energy = sum_products(after, after);
@@ -44,7 +44,7 @@ float estimate_transmittance(vec2 position, vec3 earlier, vec3 later) {
 
 void main() {
     vec2 position = gl_FragCoord.xy * EMISSION_SCALE;
-    vec3 earlier = sample_frame(earlier_scene, position).rgb;
+    vec3 earlier = sample_frame(other_scene, position).rgb;
     vec3 later = sample_scene(position).rgb;
     float difference = get_max_channel(abs(later - earlier)) / LEVEL;
     float transmittance = max(1.0 - difference / 8.0, estimate_transmittance(position, earlier, later));

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 import moderngl
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.helpers.effects import SKY_BLUE, create_aged_burst, create_preset_scene
 from tests.helpers.fleets import create_single_flame, replace_style
 from tests.helpers.gl_calls import count_gl_calls
 from tests.helpers.gl_state import read_gl_state
 from tests.helpers.renderers import IMAGE_SIZE
-from thruster_gl import Camera, bursts
+from thruster_gl import Camera, ParticleStyle, bursts
 from thruster_gl.api.fleet import prepare_for_render
 from thruster_gl.arcade import ThrusterList, gl_backend
 from thruster_gl.arcade.gl_backend import gl
@@ -171,3 +172,20 @@ def test_draw_passes_arguments_that_match_gl_prototypes(arcade_renderer, monkeyp
         with arcade_renderer.capture_frame() as image, arcade_renderer.create_camera().activate():
             backend.renderer.draw(prepare_for_render(flames), backend.read_view(), LAYERS)
         assert np.array_equal(image, arcade_renderer.render_image(flames))
+
+
+def test_new_texture_uploads_only_its_part_of_atlas(arcade_renderer):
+    def add_particle(flames, index):
+        image = Image.new("RGBA", (9 if index == 0 else 3, 9), (255, 60 * index, 0, 255))
+        flames.emit((40 * index, 0), ParticleStyle(texture=image, speed=(0, 0)), count=1)
+        flames.update(0.01)
+
+    drawn, undrawn = ThrusterList(0), ThrusterList(0)
+    for index in range(3):
+        add_particle(drawn, index)
+        add_particle(undrawn, index)
+        with count_gl_calls() as calls:
+            image = arcade_renderer.render_image(drawn)
+    assert calls["tex_sub_image_2d"] == 1
+    assert image[:, 220:, :3].any()
+    assert np.array_equal(image, arcade_renderer.render_image(undrawn))

@@ -12,7 +12,8 @@ import moderngl
 import numpy as np
 from tests.helpers.effects import create_preset_scene
 from tests.helpers.fleets import create_flame_with_sparks, replace_style
-from thruster_gl import trails
+from PIL import Image
+from thruster_gl import ParticleStyle, beams, particles, trails
 from thruster_gl.arcade import ThrusterList
 from thruster_gl.headless import Offscreen
 from thruster_gl.moderngl import Renderer
@@ -25,13 +26,11 @@ def count_cache_files():
     return counts[-1]
 
 if sys.argv[1] == "arcade":
-    window = arcade.Window(320, 240)
-    draw = ThrusterList.draw
-elif sys.argv[1] == "post_effects":
     window = arcade.Window(600, 600)
     arcade.Camera2D(arcade.LBWH(0, 0, 100, 100), position=(0, 0), zoom=0.3).use()
     def draw(flames):
-        flames.draw()
+        flames.draw(layer="back")
+        flames.draw(layer="front")
         flames.draw_post_effects()
 elif sys.argv[1] == "moderngl":
     ctx = moderngl.create_context(standalone=True, backend="egl")
@@ -42,6 +41,10 @@ else:
 
 draw(ThrusterList())
 first_count = count_cache_files()
+if sys.argv[1] == "offscreen":  # the control: one compilation is enough
+    draw(create_flame_with_sparks())
+    print(first_count, count_cache_files())
+    sys.exit()
 many_styles = ThrusterList(0)
 many_styles.add_many(np.zeros((300, 2)), style=[replace_style(reach=index / 300) for index in range(300)])
 many_styles.add(trail=trails.GLOW)
@@ -51,10 +54,22 @@ for flames in scenes * 3:
     draw(flames)
     flames.collision_plane = ((-20, 0), (1, 1))
     draw(flames)
-if sys.argv[1] == "post_effects":
+if sys.argv[1] == "arcade":
     for size in [(256, 256), (300, 200), (600, 600)]:
         with arcade.Camera2D(arcade.LBWH(0, 0, *size), position=(0, 0), zoom=size[0] / 300).activate():
-            scenes[1].draw_post_effects(refraction=0)
+            scenes[1].draw_post_effects(refraction=0, ambient_light=0.5)
+weapons = ThrusterList(0)
+for name in particles.BY_NAME:
+    weapons.emit((0, 0), name)
+for name in beams.BY_NAME:
+    weapons.add_beam((0, 0), (50, 50), name)
+ship = arcade.SpriteSolidColor(30, 20)
+weapons.flash(ship)
+weapons.shatter(ship)
+for side in (3, 5, 100, 700):  # the atlas grows
+    weapons.emit((0, 0), ParticleStyle(texture=Image.new("RGBA", (side, side), "red")))
+    weapons.update(0.02)
+    draw(weapons)
 growing_fleet = create_preset_scene()
 for _ in range(8):  # each size moves the vertex streams in their buffer
     growing_fleet.add_many(np.zeros((len(growing_fleet), 2)), style="rocket")
@@ -67,7 +82,7 @@ print(first_count, count_cache_files())
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("backend", "is_lazy"),
-    [("arcade", False), ("moderngl", False), ("post_effects", False), ("offscreen", True)],
+    [("arcade", False), ("moderngl", False), ("offscreen", True)],
 )
 def test_draws_after_first_compile_nothing_unless_lazy(window, tmp_path, backend, is_lazy):
     if "llvmpipe" not in window.ctx.info.RENDERER:

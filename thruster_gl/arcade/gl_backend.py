@@ -13,8 +13,7 @@ from thruster_gl.core.validation import make_value_error
 from thruster_gl.render import opengl
 from thruster_gl.render.device import Device, HostContext
 from thruster_gl.render.opengl import GLFunction, ResultType
-from thruster_gl.render.post.passes import Strengths
-from thruster_gl.render.post.processor import PostProcessor
+from thruster_gl.render.post.processor import PostProcessor, Strengths
 from thruster_gl.render.renderer import FleetRenderer
 from thruster_gl.render.view import ViewTransform, create_matrix_view
 from thruster_gl.simulation.effect_kind import Layer
@@ -78,7 +77,8 @@ class ArcadeBackend:
         device = self.renderer.device
         blend_function = ctx.blend_func
         had_blending = ctx.is_enabled(ctx.BLEND)
-        device.bind_textures({device.texture_unit - unit: 0 for unit in _SPRITE_TEXTURE_UNITS})  # saves them
+        for unit in _SPRITE_TEXTURE_UNITS:
+            device.borrow_unit(unit)
         try:
             for sprites in sprite_lists:
                 sprites.draw(
@@ -88,7 +88,6 @@ class ArcadeBackend:
             ctx.blend_func = blend_function
             (ctx.enable if had_blending else ctx.disable)(ctx.BLEND)
             self._gl.enable(opengl.BLEND)
-            self._gl.active_texture(opengl.TEXTURE0 + device.texture_unit)
 
     def _get_framebuffer_size(self, name: int) -> tuple[int, int] | None:
         framebuffer = self._ctx.fbo

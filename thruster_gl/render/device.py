@@ -1,6 +1,6 @@
 """One OpenGL context: creates its objects, and saves and restores the host's state around a draw."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import byref, c_int, c_uint, c_void_p, sizeof, string_at
 from itertools import accumulate
@@ -15,6 +15,7 @@ from thruster_gl.simulation.effect_kind import ADDITIVE_PASS, ALPHA_PASS, MULTIP
 
 type BlendFunction = tuple[int, int, int, int]
 """The arguments of `glBlendFuncSeparate`."""
+type Texels = NDArray[np.float32] | NDArray[np.uint8]
 type TextureFormat = tuple[int, int, int]
 """The internal format, the pixel format and the pixel type of `glTexImage2D`."""
 
@@ -24,6 +25,12 @@ _BLEND_FUNCTIONS = {
     OVERLAY_PASS: (opengl.ONE, opengl.ONE_MINUS_SRC_ALPHA, opengl.ONE, opengl.ONE_MINUS_SRC_ALPHA),
     ADDITIVE_PASS: (opengl.ONE, opengl.ONE, opengl.ONE, opengl.ONE),
 }
+
+SAMPLER_SLOTS = {"styles": 0, "noise_texture": 1, "image": 2}  # of the effects
+SAMPLER_SLOTS |= {"scene": 0, "bloom": 1, "light": 2, "emission": 3, "displacement": 4, "other_scene": 3}
+"""How many units below `Device.texture_unit` each sampler reads. No program uses two that share a slot."""
+
+_CAPABILITIES = ((opengl.BLEND, True), (opengl.DEPTH_TEST, False), (opengl.CULL_FACE, False))
 
 _DEFAULT_UNPACK_STATE = {
     opengl.UNPACK_ALIGNMENT: 4,
@@ -142,25 +149,18 @@ class Device:
         self._integer_pointer = byref(self._integer)
         self._state_query = StateQuery(self.gl, dict.fromkeys(_SAVED_PARAMETERS, 1))
         self._saved_units: dict[int, tuple[int, int]] = {}  # the host's texture and sampler
-        self._bound_textures: dict[int, int] = {}
         self._saved_state: list[int] = []
-        self._saved_capabilities = (0, 0, 0)
+        self._toggled_capabilities: list[tuple[int, bool]] = []
 
     def __enter__(self) -> None:
         """Save the host's state, and set the state for drawing."""
         gl = self.gl
         self._saved_state = saved_state = self._state_query.read_values()
-        had_blending = gl.is_enabled(opengl.BLEND)
-        had_depth_test = gl.is_enabled(opengl.DEPTH_TEST)
-        had_face_culling = gl.is_enabled(opengl.CULL_FACE)
-        self._saved_capabilities = (had_blending, had_depth_test, had_face_culling)
-
-        if not had_blending:
-            gl.enable(opengl.BLEND)
-        if had_depth_test:
-            gl.disable(opengl.DEPTH_TEST)
-        if had_face_culling:
-            gl.disable(opengl.CULL_FACE)
+        self._toggled_capabilities = []
+        for capability, is_needed in _CAPABILITIES:
+            if gl.is_enabled(capability) != is_needed:
+                (gl.enable if is_needed else gl.disable)(capability)
+                self._toggled_capabilities.append((capability, is_needed))
         rgb_equation, alpha_equation = saved_state[4:6]
         if rgb_equation != opengl.FUNC_ADD or alpha_equation != opengl.FUNC_ADD:
             gl.blend_equation_separate(opengl.FUNC_ADD, opengl.FUNC_ADD)
@@ -169,13 +169,8 @@ class Device:
     def __exit__(self, *exception: object) -> None:
         """Restore the host's state."""
         gl = self.gl
-        had_blending, had_depth_test, had_face_culling = self._saved_capabilities
-        if not had_blending:
-            gl.disable(opengl.BLEND)
-        if had_depth_test:
-            gl.enable(opengl.DEPTH_TEST)
-        if had_face_culling:
-            gl.enable(opengl.CULL_FACE)
+        for capability, was_needed in self._toggled_capabilities:
+            (gl.disable if was_needed else gl.enable)(capability)
         rgb_equation, alpha_equation, program, vertex_array, buffer, texture_unit = self._saved_state[4:]
         gl.blend_func_separate(*self._saved_state[:4])
         if rgb_equation != opengl.FUNC_ADD or alpha_equation != opengl.FUNC_ADD:
@@ -184,34 +179,29 @@ class Device:
         gl.use_program(program if program and gl.is_program(program) else 0)
         gl.bind_vertex_array(vertex_array if vertex_array and gl.is_vertex_array(vertex_array) else 0)
         gl.bind_buffer(opengl.ARRAY_BUFFER, buffer if buffer and gl.is_buffer(buffer) else 0)
-        if self._saved_units:
-            for unit, (texture, sampler) in self._saved_units.items():
-                gl.active_texture(opengl.TEXTURE0 + unit)
-                gl.bind_texture(opengl.TEXTURE_2D, texture if texture and gl.is_texture(texture) else 0)
-                if sampler and gl.is_sampler(sampler):
-                    gl.bind_sampler(unit, sampler)
-            self._saved_units.clear()
-            self._bound_textures.clear()
+        while self._saved_units:
+            unit, (texture, sampler) = self._saved_units.popitem()
+            gl.active_texture(opengl.TEXTURE0 + unit)
+            gl.bind_texture(opengl.TEXTURE_2D, texture if texture and gl.is_texture(texture) else 0)
+            if sampler and gl.is_sampler(sampler):
+                gl.bind_sampler(unit, sampler)
         gl.active_texture(texture_unit)
 
-    def bind_textures(self, textures: Mapping[int, int]) -> None:
-        """Bind textures by slot, with no sampler object. Slot n is the unit `texture_unit` - n."""
-        gl = self.gl
-        unit = self.texture_unit
-        for slot, texture in textures.items():
-            if slot and texture == self._bound_textures.get(slot):  # slot 0 is also bound directly
-                continue
-            self._bound_textures[slot] = texture
-            unit = self.texture_unit - slot
-            gl.active_texture(opengl.TEXTURE0 + unit)
-            if unit not in self._saved_units:
-                sampler = self.read_integer(opengl.SAMPLER_BINDING)
-                self._saved_units[unit] = (self.read_integer(opengl.TEXTURE_BINDING_2D), sampler)
-                if sampler:
-                    gl.bind_sampler(unit, 0)
-            gl.bind_texture(opengl.TEXTURE_2D, texture)
-        if unit != self.texture_unit:
-            gl.active_texture(opengl.TEXTURE0 + self.texture_unit)
+    def bind_textures(self, textures: Mapping[str, int]) -> None:
+        """Bind a texture to each of these samplers."""
+        for sampler_name, texture in textures.items():
+            self.borrow_unit(self.texture_unit - SAMPLER_SLOTS[sampler_name])
+            self.gl.bind_texture(opengl.TEXTURE_2D, texture)
+        self.gl.active_texture(opengl.TEXTURE0 + self.texture_unit)
+
+    def borrow_unit(self, unit: int) -> None:
+        """Activate a texture unit and unbind its sampler object. Its bindings are restored on exit."""
+        self.gl.active_texture(opengl.TEXTURE0 + unit)
+        if unit not in self._saved_units:
+            sampler = self.read_integer(opengl.SAMPLER_BINDING)
+            self._saved_units[unit] = (self.read_integer(opengl.TEXTURE_BINDING_2D), sampler)
+            if sampler:
+                self.gl.bind_sampler(unit, 0)
 
     def read_integer(self, parameter: int) -> int:
         """Return a single value of the GL state."""
@@ -238,21 +228,9 @@ class Device:
         """Compile and link a program with the host library, which adapts `#version` and reports errors."""
         return self._ctx.program(vertex_shader=vertex_source, fragment_shader=fragment_source)
 
-    def create_buffer(self) -> int:
-        """Return the name of a new buffer."""
-        return _generate_name(self.gl.gen_buffers)
-
-    def create_vertex_array(self) -> int:
-        """Return the name of a new vertex array."""
-        return _generate_name(self.gl.gen_vertex_arrays)
-
-    def create_framebuffer(self) -> int:
-        """Return the name of a new framebuffer."""
-        return _generate_name(self.gl.gen_framebuffers)
-
     def create_texture(self, filter_mode: int = opengl.NEAREST) -> int:
         """Return the name of a new repeating 2D texture, with no storage yet. It is left bound."""
-        texture = _generate_name(self.gl.gen_textures)
+        texture = generate_name(self.gl.gen_textures)
         self.gl.bind_texture(opengl.TEXTURE_2D, texture)
         self.gl.tex_parameteri(opengl.TEXTURE_2D, opengl.TEXTURE_MIN_FILTER, filter_mode)
         self.gl.tex_parameteri(opengl.TEXTURE_2D, opengl.TEXTURE_MAG_FILTER, filter_mode)
@@ -260,34 +238,24 @@ class Device:
         self.gl.tex_parameteri(opengl.TEXTURE_2D, opengl.TEXTURE_MAX_LEVEL, 0)
         return texture
 
-    def write_texture(
-        self,
-        texture: int,
-        texels: NDArray[np.float32] | NDArray[np.uint8],
-        corner: tuple[int, int] | None = None,
-    ) -> None:
+    def write_texture(self, texture: int, texels: Texels, corner: tuple[int, int] | None = None) -> None:
         """Replace a texture, or its part at `corner`, with contiguous (height, width, 4) `texels`."""
-        size = texels.shape[1::-1]
-        data = c_void_p(texels.ctypes.data)
         is_float = texels.dtype == np.float32
-        pixel_format = (opengl.RGBA, opengl.FLOAT if is_float else opengl.UNSIGNED_BYTE)
-        if corner is None:
-            self.allocate_texture(
-                texture, size, (opengl.RGBA32F if is_float else opengl.RGBA8, *pixel_format), data
-            )
-        else:
-            with self._bind_for_upload(texture):
-                self.gl.tex_sub_image_2d(opengl.TEXTURE_2D, 0, *corner, *size, *pixel_format, data)
-
-    def allocate_texture(
-        self, texture: int, size: Sequence[int], texture_format: TextureFormat, data: c_void_p | None = None
-    ) -> None:
-        """Replace a texture's storage. Without `data`, the texels are uninitialized."""
-        with self._bind_for_upload(texture):
-            self.gl.tex_image_2d(opengl.TEXTURE_2D, 0, texture_format[0], *size, 0, *texture_format[1:], data)
+        size = texels.shape[1::-1]
+        source = (
+            opengl.RGBA,
+            opengl.FLOAT if is_float else opengl.UNSIGNED_BYTE,
+            c_void_p(texels.ctypes.data),
+        )
+        with self.bind_for_upload(texture):
+            if corner:
+                self.gl.tex_sub_image_2d(opengl.TEXTURE_2D, 0, *corner, *size, *source)
+            else:
+                internal_format = opengl.RGBA32F if is_float else opengl.RGBA8
+                self.gl.tex_image_2d(opengl.TEXTURE_2D, 0, internal_format, *size, 0, *source)
 
     @contextmanager
-    def _bind_for_upload(self, texture: int) -> Iterator[None]:
+    def bind_for_upload(self, texture: int) -> Iterator[None]:
         """Bind a texture, and make uploads read tightly packed client memory until the block exits."""
         gl = self.gl
         gl.bind_texture(opengl.TEXTURE_2D, texture)
@@ -312,7 +280,7 @@ class Device:
         return self._integer.value
 
 
-def _generate_name(generate: GLFunction) -> int:
+def generate_name(generate: GLFunction) -> int:
     """Call a `glGen*` function for one object, and return its name."""
     name = c_uint()
     generate(1, byref(name))

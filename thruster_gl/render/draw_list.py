@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from thruster_gl.render import opengl
 from thruster_gl.render.device import BlendFunction, get_blend_function
-from thruster_gl.render.pipeline import BLEND_PASS, SAMPLER_SLOTS, TIME, PipelineCache
+from thruster_gl.render.pipeline import BLEND_PASS, TIME, PipelineCache, Uniforms
 from thruster_gl.render.resources import KindResources
 from thruster_gl.simulation.effect_kind import (
     BLEND_PASSES,
@@ -27,7 +27,7 @@ class _Draw(NamedTuple):
     program: int
     location: int
     resources: KindResources
-    textures: dict[int, int]  # by slot, except the style texture
+    textures: dict[str, int]  # by sampler, except the style texture
     vertex_array: int
     vertex_count: int
 
@@ -82,8 +82,10 @@ class DrawList:
                 uploads[kind.layer] += (resources,)
         self._has_pixel_grid = simulation.environment.pixel_size is not None
 
-    def draw_layer(self, layer: Layer, output: Output, is_float_target: bool = False) -> None:
-        """Draw the uploaded instances with the shaders of `output`, and `PipelineCache.uniforms`."""
+    def draw_layer(
+        self, layer: Layer, output: Output, uniforms: Uniforms, is_float_target: bool = False
+    ) -> None:
+        """Draw the uploaded instances with the shaders of `output`."""
         key = (self.uploads[layer], output, is_float_target, self._has_pixel_grid)
         draws = self._plans.get(key)
         if draws is None:
@@ -91,21 +93,21 @@ class DrawList:
                 self._plans.clear()
             draws = self._plans[key] = self._plan_draws(*key)
         gl = self._gl
-        uniforms = self._pipelines.uniforms
+        values = uniforms.values
         current_pass = 0
-        current_resources = None
+        current_resources = current_textures = None
         for blend_pass, blend, program, location, resources, textures, vertex_array, vertex_count in draws:
             if blend_pass != current_pass:
                 gl.blend_func_separate(*blend)
-                uniforms[BLEND_PASS] = current_pass = blend_pass
+                values[BLEND_PASS] = current_pass = blend_pass
             if resources is not current_resources:
                 gl.bind_texture(opengl.TEXTURE_2D, resources.style_texture)
-                uniforms[TIME] = resources.time
+                values[TIME] = resources.time
                 current_resources = resources
-            if textures:
-                self._pipelines.device.bind_textures(textures)
+            if textures and textures != current_textures:
+                self._pipelines.device.bind_textures(current_textures := textures)
             gl.use_program(program)
-            gl.uniform_4fv(location, 6, uniforms)
+            gl.uniform_4fv(location, 6, values)
             gl.bind_vertex_array(vertex_array)
             gl.draw_arrays_instanced(opengl.TRIANGLE_STRIP, 0, vertex_count, resources.instance_count)
 
@@ -126,9 +128,9 @@ class DrawList:
                     program = pipelines.get_program(resources.kind_class, shader, has_pixel_grid)
                     textures = {}
                     if "noise_texture" in program.samplers:
-                        textures[SAMPLER_SLOTS["noise_texture"]] = pipelines.noise_texture
+                        textures["noise_texture"] = pipelines.noise_texture
                     if "image" in program.samplers:
-                        textures[SAMPLER_SLOTS["image"]] = resources.image_texture
+                        textures["image"] = resources.image_texture
                     geometry = (resources.get_vertex_array(program), shader.vertex_count)
                     draws.append(
                         _Draw(

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from thruster_gl.render import opengl
 from thruster_gl.render.device import Device, TargetFormat, TextureFormat
-from thruster_gl.render.targets import HostTarget, RenderTexture
+from thruster_gl.render.targets import RGBA8_FORMAT, HostTarget, RenderTexture
 from thruster_gl.simulation.simulation import Simulation
 
 POST_EFFECTS = ("post effects",)
@@ -24,11 +24,9 @@ POST_EFFECTS = ("post effects",)
 _MAX_VIEW_COUNT = 8  # bounds the memory of views that are drawn, and never get their post effects
 
 _TEXTURE_FORMATS = {
-    (opengl.UNSIGNED_NORMALIZED, 8, 8): (opengl.RGBA8, opengl.RGBA, opengl.UNSIGNED_BYTE),
+    (opengl.UNSIGNED_NORMALIZED, 8, 8): RGBA8_FORMAT,
     (opengl.UNSIGNED_NORMALIZED, 8, 0): (opengl.RGB8, opengl.RGB, opengl.UNSIGNED_BYTE),
     (opengl.UNSIGNED_NORMALIZED, 5, 0): (opengl.RGB565, opengl.RGB, opengl.UNSIGNED_BYTE),
-    (opengl.UNSIGNED_NORMALIZED, 5, 1): (opengl.RGB5_A1, opengl.RGBA, opengl.UNSIGNED_BYTE),
-    (opengl.UNSIGNED_NORMALIZED, 4, 4): (opengl.RGBA4, opengl.RGBA, opengl.UNSIGNED_BYTE),
     (opengl.UNSIGNED_NORMALIZED, 10, 2): (opengl.RGB10_A2, opengl.RGBA, opengl.UNSIGNED_INT_2_10_10_10_REV),
     (opengl.UNSIGNED_NORMALIZED, 16, 16): (opengl.RGBA16, opengl.RGBA, opengl.UNSIGNED_SHORT),
     (opengl.FLOAT, 11, 0): (opengl.R11F_G11F_B10F, opengl.RGB, opengl.FLOAT),
@@ -84,12 +82,10 @@ class FrameHistory:
 
     def begin_call(self, host: HostTarget, simulation: Simulation, steps: Sequence[str]) -> list[Call]:
         """Record the start of a call, and return the view's calls, or none if the frame cannot be copied."""
-        if not host.is_drawable:
-            return []
-        if host.format not in self._pools:
+        if host.is_drawable and host.format not in self._pools:
             self._pools[host.format] = self._create_pool(host)
-        pool = self._pools[host.format]
-        if pool is None:
+        pool = self._pools.get(host.format)
+        if pool is None or not host.is_drawable:
             return []
         calls = self._calls_by_view.pop(host.view_key, [])
         self._calls_by_view[host.view_key] = calls
@@ -108,7 +104,7 @@ class FrameHistory:
 
     def end_call(self, host: HostTarget, calls: list[Call]) -> None:
         """Record the end of a call. `calls` is the result of `begin_call`."""
-        if calls and calls[-1].steps is POST_EFFECTS:
+        if calls[-1].steps is POST_EFFECTS:
             for call in calls:
                 call.is_pending &= call.simulation != calls[-1].simulation
             _discard_finished_calls(calls)

@@ -1,36 +1,21 @@
 """Compiled shaders, and the array that holds all of their uniforms."""
 
 import struct
+from collections.abc import Callable
 from ctypes import c_float
-from functools import cached_property
+from functools import cache, cached_property
 
 from thruster_gl.core import scalar_ops
 from thruster_gl.render import opengl
-from thruster_gl.render.device import Device
+from thruster_gl.render.device import SAMPLER_SLOTS, Device
 from thruster_gl.render.noise_texture import generate_texels
 from thruster_gl.render.shader_builder import build_sources, get_style_layout
 from thruster_gl.render.view import ViewTransform
 from thruster_gl.simulation.effect_kind import EffectKind, Shader
 from thruster_gl.simulation.environment import Environment
 
-SAMPLER_SLOTS = {
-    "styles": 0,
-    "noise_texture": 1,
-    "image": 2,
-    "scene": 0,
-    "source": 0,
-    "earlier_scene": 3,
-    "sprites": 3,
-    "emission": 3,
-    "bloom": 1,
-    "light": 2,
-    "displacement": 4,
-}
-"""The slot of each sampler, for `Device.bind_textures`."""
-
-# Indices in `PipelineCache.uniforms`, which shader_builder.py unpacks
-GROUND_PIXELS_PER_UNIT = 7
-OPACITY, VIEWPORT_WIDTH, VIEWPORT_HEIGHT, TIME, BLEND_PASS = range(19, 24)
+OPACITY, TIME, BLEND_PASS = 19, 22, 23
+"""Indices in `Uniforms.values`."""
 
 _VIEW_UNIFORMS = struct.Struct("22f")
 
@@ -61,13 +46,12 @@ class PipelineCache:
     """The effect programs of one context, and what they share. Use it only inside `with device:`.
 
     Attributes:
-        uniforms: The values of the next draw's uniforms.
+        get_program: Returns the program of a kind's shader, with or without the pixel grid.
     """
 
     def __init__(self, device: Device) -> None:
         self.device = device
-        self.uniforms = (c_float * 24)()
-        self._programs: dict[tuple[type[EffectKind], Shader, bool], Program] = {}
+        self.get_program: Callable[..., Program] = cache(self._compile_program)
 
     @cached_property
     def noise_texture(self) -> int:
@@ -76,14 +60,23 @@ class PipelineCache:
         self.device.write_texture(texture, generate_texels())
         return texture
 
-    def get_program(self, kind_class: type[EffectKind], shader: Shader, has_pixel_grid: bool) -> Program:
-        """Return the program of a kind's shader, compiling it if needed."""
-        key = (kind_class, shader, has_pixel_grid)
-        if key not in self._programs:
-            layout = get_style_layout(kind_class)
-            sources = build_sources(shader.name, layout, PIXEL_GRID=has_pixel_grid, **shader.switches)
-            self._programs[key] = Program(self.device, sources)
-        return self._programs[key]
+    def _compile_program(self, kind_class: type[EffectKind], shader: Shader, has_pixel_grid: bool) -> Program:
+        layout = get_style_layout(kind_class)
+        return Program(
+            self.device, build_sources(shader.name, layout, PIXEL_GRID=has_pixel_grid, **shader.switches)
+        )
+
+
+class Uniforms:
+    """The `arguments` of an effect's program, which shader_builder.py unpacks."""
+
+    def __init__(self) -> None:
+        self.values = (c_float * 24)()
+
+    def set_resolution(self, width: int, height: int) -> None:
+        """Change the size in pixels of the view, and with it the ground's pixels per unit."""
+        self.values[7] *= width / self.values[20]
+        self.values[20:22] = [width, height]
 
     def set_view(self, environment: Environment, view: ViewTransform, opacity: float) -> None:
         """Set the uniforms that the draws of a call share."""
@@ -100,5 +93,5 @@ class PipelineCache:
         projection = (*x_axis, *y_axis, *translation)
         settings = (environment.pixel_size or 0.0, environment.flicker_scale, opacity, *viewport_size)
         _VIEW_UNIFORMS.pack_into(
-            self.uniforms, 0, high.real, high.imag, low.real, low.imag, *ground, *projection, *settings
+            self.values, 0, high.real, high.imag, low.real, low.imag, *ground, *projection, *settings
         )

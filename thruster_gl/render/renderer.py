@@ -11,7 +11,7 @@ from thruster_gl.render import opengl
 from thruster_gl.render.device import Device, TargetFormat
 from thruster_gl.render.draw_list import DrawList
 from thruster_gl.render.history import FrameHistory
-from thruster_gl.render.pipeline import PipelineCache
+from thruster_gl.render.pipeline import PipelineCache, Uniforms
 from thruster_gl.render.targets import BUFFER_MARGIN, TargetReader
 from thruster_gl.render.view import ViewTransform
 from thruster_gl.simulation.effect_kind import LAYERS, Layer, Output, ViewBounds
@@ -49,6 +49,7 @@ class FleetRenderer:
         # By the ID of the fleet that used each one last, from the oldest assignment to the newest
         self._draw_lists = {index: DrawList(self.pipelines) for index in range(_DRAW_LIST_COUNT)}
         self._warm_variants: set[tuple[TargetFormat, bool]] = set()
+        self._uniforms = Uniforms()
         self._view_inputs: object = None
         self._bounds = ViewBounds(0j, 0.0, includes_light=False)
 
@@ -67,7 +68,7 @@ class FleetRenderer:
         if view_inputs != self._view_inputs:
             self._view_inputs = view_inputs
             self._bounds = get_view_bounds(simulation, view)
-            self.pipelines.set_view(environment, snap_view(environment, view), opacity)
+            self._uniforms.set_view(environment, snap_view(environment, view), opacity)
         host = self.target_reader.read_target() if has_post_effects else None
         target_format = host.format if host else device.read_target_format()
         is_float_target = target_format.component_type == opengl.FLOAT
@@ -76,20 +77,16 @@ class FleetRenderer:
             if variant not in self._warm_variants and not self.compiles_lazily:
                 for draw_list in self.upload_warm_up_batches(simulation):
                     for layer in LAYERS:
-                        draw_list.draw_layer(layer, Output.FRAME, is_float_target)
+                        draw_list.draw_layer(layer, Output.FRAME, self._uniforms, is_float_target)
                 self._warm_variants.add(variant)
             draw_list = self.get_draw_list(simulation, view)
             draw_list.upload_layers(simulation, layers, self._bounds)
             layers = [layer for layer in layers if draw_list.uploads[layer]]
             calls = self.history.begin_call(host, simulation, layers) if host and layers else None
             for layer in layers:
-                draw_list.draw_layer(layer, Output.FRAME, is_float_target)
+                draw_list.draw_layer(layer, Output.FRAME, self._uniforms, is_float_target)
             if host and calls:
                 self.history.end_call(host, calls)
-
-    def invalidate_uniforms(self) -> None:
-        """Record that something other than `draw` has changed `pipelines.uniforms`."""
-        self._view_inputs = None
 
     def get_draw_list(self, simulation: Simulation, view: ViewTransform) -> DrawList:
         """Return the fleet's draw list, without the uploads of another frame or view."""

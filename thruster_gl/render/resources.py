@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from thruster_gl.render import opengl
-from thruster_gl.render.device import Device
+from thruster_gl.render.device import Device, generate_name
 from thruster_gl.render.pipeline import Program
 from thruster_gl.render.shader_builder import get_style_layout
 from thruster_gl.simulation.effect_kind import Batch, EffectKind, Shader, TextureImage
@@ -41,7 +41,7 @@ class KindResources:
         self.shaders: Mapping[Shader, int] = {}
         self.version = object()
         self._device = device
-        self._buffer = device.create_buffer()  # holds the streams, one after another
+        self._buffer = generate_name(device.gl.gen_buffers)  # holds the streams, one after another
         self._stream_sizes: list[int] = []
         self._size = c_ssize_t()
         self._vertex_arrays: dict[Program, _VertexArray] = {}
@@ -69,7 +69,7 @@ class KindResources:
             gl.buffer_data(opengl.ARRAY_BUFFER, self._size, b"".join(streams), opengl.STREAM_DRAW)
         else:
             self._write_mapped(streams)
-        if image and (image.version, len(getattr(image, "written_rects", ()))) != self._image_state:
+        if image and (image.version, len(image.written_rects)) != self._image_state:
             self._upload_image(image)
 
     def set_shaders(self, batch: Batch, shaders: Mapping[Shader, int]) -> None:
@@ -116,10 +116,10 @@ class KindResources:
         if image.version != version:
             self._device.write_texture(self.image_texture, image.texels)
         else:
-            for left, bottom, width, height in getattr(image, "written_rects", ())[rect_count:]:
+            for left, bottom, width, height in image.written_rects[rect_count:]:
                 texels = image.texels[bottom : bottom + height, left : left + width].copy()
                 self._device.write_texture(self.image_texture, texels, (left, bottom))
-        self._image_state = (image.version, len(getattr(image, "written_rects", ())))
+        self._image_state = (image.version, len(image.written_rects))
 
 
 class _VertexArray:
@@ -127,7 +127,7 @@ class _VertexArray:
 
     def __init__(self, device: Device, program: Program, record_dtypes: Sequence[np.dtype[np.void]]) -> None:
         self._gl = gl = device.gl
-        self.name = device.create_vertex_array()
+        self.name = generate_name(gl.gen_vertex_arrays)
         gl.bind_vertex_array(self.name)
         self._attributes = []
         for stream_index, record_dtype in enumerate(record_dtypes):

@@ -33,7 +33,7 @@ type Shape = tuple[int, ...]
 STYLES_PER_ROW = 128
 """The number of styles in one row of the style texture."""
 
-_UNIFORMS = {  # in the order of `PipelineCache.uniforms`
+_UNIFORMS = {  # in the order of `Uniforms.values`
     "view_origin": "arguments[0]",
     "collision_plane": "arguments[1]",
     "world_to_clip": "mat3(arguments[2], arguments[3], arguments[4].x)",

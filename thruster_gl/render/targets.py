@@ -7,10 +7,12 @@ from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 from thruster_gl.render import opengl
-from thruster_gl.render.device import Device, StateQuery, TargetFormat, TextureFormat
+from thruster_gl.render.device import Device, StateQuery, TargetFormat, TextureFormat, generate_name
 
 BUFFER_MARGIN = 192
 """How far the buffers extend beyond the view, in pixels, so that an effect outside it blooms into it."""
+
+RGBA8_FORMAT = (opengl.RGBA8, opengl.RGBA, opengl.UNSIGNED_BYTE)
 
 _HALF_FLOAT_FORMAT = (opengl.RGBA16F, opengl.RGBA, opengl.FLOAT)
 _MAX_TEXEL_SIZE = 8  # of the buffers that effects are drawn into, in pixels
@@ -43,11 +45,9 @@ class PixelRect(NamedTuple):
 
     def intersect(self, other: PixelRect) -> PixelRect:
         """Return the overlap with `other`, whose width or height is negative if there is none."""
-        left = max(self.left, other.left)
-        bottom = max(self.bottom, other.bottom)
-        right = min(self.right, other.right)
-        top = min(self.top, other.top)
-        return PixelRect(left, bottom, right, top)
+        return PixelRect(
+            *map(max, self[:2], other[:2], strict=True), *map(min, self[2:], other[2:], strict=True)
+        )
 
 
 class RenderTexture:
@@ -71,7 +71,7 @@ class RenderTexture:
         self.size = (0, 0)
         self.texture = device.create_texture(opengl.LINEAR)
         self._texture_format = texture_format
-        self.framebuffer = device.create_framebuffer()
+        self.framebuffer = generate_name(device.gl.gen_framebuffers)
         self._device = device
         self._gl = device.gl
         self._capacity = (0, 0)
@@ -86,7 +86,11 @@ class RenderTexture:
                 max(self._capacity[0], _round_capacity(width)),
                 max(self._capacity[1], _round_capacity(height)),
             )
-            self._device.allocate_texture(self.texture, self._capacity, self._texture_format)
+            internal_format, *pixel_format = self._texture_format
+            with self._device.bind_for_upload(self.texture):
+                self._gl.tex_image_2d(
+                    opengl.TEXTURE_2D, 0, internal_format, *self._capacity, 0, *pixel_format, None
+                )
             self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self.framebuffer)
             self._gl.framebuffer_texture_2d(
                 opengl.DRAW_FRAMEBUFFER, opengl.COLOR_ATTACHMENT0, opengl.TEXTURE_2D, self.texture, 0
@@ -125,24 +129,20 @@ class HostTarget:
         target_format: TargetFormat,
         values: Sequence[int],
         size: tuple[int, int] | None,
-        has_scissor_test: bool,
-        has_srgb_conversion: bool,
+        capabilities: Sequence[int],
     ) -> None:
-        """Create a target from the `values` of `_TARGET_PARAMETERS`, and the framebuffer's `size`."""
+        """Create a target from the `values` of `_TARGET_PARAMETERS`, and the enabled `capabilities`."""
         self._device = device
         self._gl = device.gl
         self._framebuffer, self._draw_buffer, self._read_framebuffer = values[8:]
-        self._capabilities = [opengl.SCISSOR_TEST] if has_scissor_test else []
-        self._has_srgb_conversion = has_srgb_conversion
-        if has_srgb_conversion:
-            self._capabilities.append(opengl.FRAMEBUFFER_SRGB)
+        self._capabilities = capabilities
         self.format = target_format
         self.viewport = PixelRect.from_box(*values[:4])
         self.view_key = (self._framebuffer, self.viewport, target_format)
         self.area = self.viewport.intersect(PixelRect(0, 0, *(size or self.viewport[2:])))
-        if has_scissor_test:
+        if opengl.SCISSOR_TEST in capabilities:
             self.area = self.area.intersect(PixelRect.from_box(*values[4:8]))
-        left, bottom, width, height = self._area_box = self.area.to_box()
+        left, bottom, width, height = self.area.to_box()
         self.is_drawable = min(width, height) > 0 and self._draw_buffer != opengl.NONE
         padded_size = (side + -side % _MAX_TEXEL_SIZE + 2 * BUFFER_MARGIN for side in (width, height))
         self.region = PixelRect.from_box(left - BUFFER_MARGIN, bottom - BUFFER_MARGIN, *padded_size)
@@ -153,8 +153,7 @@ class HostTarget:
             self._gl.disable(capability)
 
     def __exit__(self, *exception: object) -> None:
-        self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self._framebuffer)
-        self._gl.viewport(*self.viewport.to_box())
+        self.bind_rect(self.viewport)
         for capability in self._capabilities:
             self._gl.enable(capability)
 
@@ -176,19 +175,17 @@ class HostTarget:
         framebuffer = self._framebuffer
         read_buffer = self._draw_buffer
         try:
-            if destination.size != area[2:]:
-                destination.resize(area.right, area.top)
-            if self._read_framebuffer != framebuffer:
-                gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, framebuffer)
+            destination.resize(area.right, area.top)
+            gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, framebuffer)
             gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, destination.framebuffer)
             read_buffer = self._device.read_integer(opengl.READ_BUFFER)
             if read_buffer != self._draw_buffer:
                 gl.read_buffer(self._draw_buffer)
-            if self._has_srgb_conversion:
+            if opengl.FRAMEBUFFER_SRGB in self._capabilities:
                 gl.disable(opengl.FRAMEBUFFER_SRGB)
             gl.blit_framebuffer(*area, *area, opengl.COLOR_BUFFER_BIT, opengl.NEAREST)
         finally:
-            if self._has_srgb_conversion:
+            if opengl.FRAMEBUFFER_SRGB in self._capabilities:
                 gl.enable(opengl.FRAMEBUFFER_SRGB)
             if read_buffer != self._draw_buffer:
                 gl.read_buffer(read_buffer)
@@ -197,10 +194,10 @@ class HostTarget:
                 is_alive = gl.is_framebuffer(self._read_framebuffer)
                 gl.bind_framebuffer(opengl.READ_FRAMEBUFFER, self._read_framebuffer if is_alive else 0)
 
-    def bind_area(self) -> None:
-        """Direct the following draws to `area`."""
+    def bind_rect(self, rect: PixelRect) -> None:
+        """Direct the following draws to a part of the framebuffer."""
         self._gl.bind_framebuffer(opengl.DRAW_FRAMEBUFFER, self._framebuffer)
-        self._gl.viewport(*self._area_box)
+        self._gl.viewport(*rect.to_box())
 
 
 class TargetReader:
@@ -209,20 +206,16 @@ class TargetReader:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._query = StateQuery(device.gl, _TARGET_PARAMETERS)
+        self._capabilities = [opengl.SCISSOR_TEST] + ([] if device.is_gles else [opengl.FRAMEBUFFER_SRGB])
         self._create_target = lru_cache(maxsize=8)(partial(HostTarget, device))
 
     def read_target(self) -> HostTarget:
         """Return the current target."""
         device = self._device
-        is_enabled = device.gl.is_enabled
-        values = self._query.read_values()
-        return self._create_target(
-            device.read_target_format(values[9]),
-            tuple(values),
-            device.get_framebuffer_size(values[8]),
-            is_enabled(opengl.SCISSOR_TEST),
-            not device.is_gles and is_enabled(opengl.FRAMEBUFFER_SRGB),
-        )
+        values = tuple(self._query.read_values())
+        size = device.get_framebuffer_size(values[8])
+        capabilities = tuple(filter(device.gl.is_enabled, self._capabilities))
+        return self._create_target(device.read_target_format(values[9]), values, size, capabilities)
 
 
 def _round_capacity(texel_count: int) -> int:

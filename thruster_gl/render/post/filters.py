@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from thruster_gl.render import opengl
-from thruster_gl.render.device import Device
+from thruster_gl.render.device import BlendFunction, Device, generate_name
 from thruster_gl.render.pipeline import Program
 from thruster_gl.render.shader_builder import build_sources
 from thruster_gl.render.targets import RenderTexture
 
-REPLACE = (opengl.ONE, opengl.ZERO, opengl.ONE, opengl.ZERO)
+_REPLACE = (opengl.ONE, opengl.ZERO, opengl.ONE, opengl.ZERO)
 _ADD_COLOR_REPLACE_ALPHA = (opengl.ONE, opengl.ONE, opengl.ONE, opengl.ZERO)
 
 _LEVEL_SCALES = (4, 8, 16, 32, 64, 128, 256)  # the side of a texel, in framebuffer pixels
@@ -30,11 +30,15 @@ class Filter(Program):
 
     def __init__(self, device: Device, name: str, has_pixel_grid: bool = False) -> None:
         super().__init__(device, build_sources(name, None, PIXEL_GRID=has_pixel_grid))
+        self._device = device
         self._gl = device.gl
-        self._vertex_array = device.create_vertex_array()
+        self._vertex_array = generate_name(device.gl.gen_vertex_arrays)
 
-    def activate(self) -> None:
-        """Bind the program and its vertex array."""
+    def activate(self, blend_function: BlendFunction = _REPLACE, **textures: int) -> None:
+        """Bind the program, its vertex array and the textures of its samplers, and set the blend function."""
+        self._gl.blend_func_separate(*blend_function)
+        if textures:
+            self._device.bind_textures(textures)
         self._gl.use_program(self.name)
         self._gl.bind_vertex_array(self._vertex_array)
 
@@ -62,13 +66,12 @@ class BlurPyramid:
         self._extract = Filter(device, "post_extract")
         self._blur = Filter(device, "post_blur")
 
-    def draw(self, geometry: bytes, art_scale: float) -> None:
-        """Fill the first level from the bound scene and emission, given the pixels per art pixel."""
+    def draw(self, scene: int, emission: int, geometry: bytes, art_scale: float) -> None:
+        """Fill the first level from two textures, given the pixels per art pixel."""
         weights = _get_level_weights(art_scale)
         levels = self.levels
-        self._gl.blend_func_separate(*REPLACE)
         levels[0].bind_framebuffer()
-        self._extract.activate()
+        self._extract.activate(emission=emission, scene=scene)
         self._extract.draw(geometry + pack_vector(weights[0], 0, 0, 0))
 
         self._blur.activate()
