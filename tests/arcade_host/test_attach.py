@@ -398,7 +398,7 @@ class AttachStateMachine(RuleBasedStateMachine):
 
     @rule()
     def draw_flames(self):
-        self.renderer.render_image(self.flames)
+        self.renderer.render_image(self.flames, size=(16, 16))
 
     @rule(dt=st.sampled_from([0, DT, 0.3]))
     def update_flames(self, dt):

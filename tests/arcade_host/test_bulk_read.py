@@ -72,7 +72,10 @@ def run_random_game(seed, is_lazy, renderer, sprite_count=tracked_list.MIN_BULK_
         flames.update(DT)
         thrusters = [thruster for ship in ships for thruster in flames.thrusters_of(ship)]
         states = [(*item.position, *item.velocity, math.cos(item.heading), item.radius) for item in thrusters]
-        yield np.array(states), renderer.render_image(flames) if frame % 4 == 3 else None
+        yield (
+            np.array(states),
+            renderer.render_image(flames, zoom=0.5, size=(160, 120)) if frame % 4 == 3 else None,
+        )
 
 
 @pytest.mark.parametrize("is_lazy", [False, True])
