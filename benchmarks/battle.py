@@ -38,12 +38,12 @@ TARGET_POST_SPRITE_COUNT = 12
 
 
 class Battle:
-    """Rockets with smoke trails, and a constant number of live explosions whose ages are evenly spread."""
+    """Rockets with smoke trails, and explosions at a constant rate."""
 
     def __init__(
         self,
         rocket_count: int,
-        explosion_count: int,
+        explosion_rate: int,
         explosion_radius: float,
         trail: TrailStyle | None = trails.SMOKE,
     ) -> None:
@@ -58,7 +58,7 @@ class Battle:
             trail=trail,
         )
         self._rng = np.random.default_rng(0)
-        self._explosions_per_frame = explosion_count * DT / bursts.EXPLOSION.seconds
+        self._explosions_per_frame = explosion_rate * DT
         self._explosion_radius = explosion_radius
         self._spawn_accumulator = 0.0
 
@@ -83,7 +83,8 @@ class Battle:
         self.flames.draw_post_effects()
 
     def advance_to_steady_state(self) -> None:
-        for _ in range(round(trails.SMOKE.seconds / DT) + FRAMES_PER_ROUND):
+        seconds = max(trails.SMOKE.seconds, bursts.EXPLOSION.get_total_seconds(self._explosion_radius))
+        for _ in range(round(seconds / DT) + FRAMES_PER_ROUND):
             self.update()
 
 
@@ -180,7 +181,7 @@ def print_post_effect_costs(battle: Battle, frame_count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rockets", type=int, default=30, help="rockets with smoke")
-    parser.add_argument("--explosions", type=int, default=10, help="live explosions")
+    parser.add_argument("--explosions", type=int, default=10, help="explosions per second")
     parser.add_argument("--radius", type=float, default=40, help="the radius of an explosion")
     parser.add_argument("--frames", type=int, default=120, help="frames to time")
     parser.add_argument("--image", metavar="PNG", help="save a frame of the battle")

@@ -33,7 +33,7 @@ from thruster_gl import bursts, trails
 from thruster_gl.arcade import ThrusterList
 
 CASES = {"attach": create_attach_all_workload, "arrays": create_array_workload}
-WARMUP_ROUNDS = 7  # longer than the life of a trail or an explosion
+WARMUP_ROUNDS = 11  # longer than the life of a trail or of an explosion's smoke
 ROUNDS_PER_SECOND = round(1 / DT / FRAMES_PER_ROUND)
 EXPLOSION_RADIUS = 40
 

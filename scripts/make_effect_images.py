@@ -106,25 +106,32 @@ def save_particle_image() -> None:
 
 
 def save_burst_image() -> None:
-    shielded_ship = arcade.Sprite(f"{ART_DIRECTORY}/playerShip1_orange.png", 0.6)
+    shielded_ship = arcade.Sprite(f"{ART_DIRECTORY}/playerShip1_orange.png", 0.8)
+    gunship = arcade.Sprite(f"{ART_DIRECTORY}/playerShip1_blue.png", 0.6, -45, 0, angle=90)
     rows = []
-    for style, position, radius, direction, ships, tile_height in (
-        (bursts.EXPLOSION, (0, 0), 32, None, [], 176),
-        (bursts.IMPACT, (-55, -15), 34, (1, 0.3), [], 120),
-        (bursts.SHIELD, (0, 0), 52, (1, 0.5), [shielded_ship], 140),
+    for position, options, ships, tile_height, ages in (
+        ((0, 0), {"radius": 32}, [], 176, (0.05, 0.2, 0.45, 0.45, 0.9)),
+        (
+            (-55, -15),
+            {"radius": 34, "style": "impact", "direction": (1, 0.3)},
+            [],
+            110,
+            (0.02, 0.07, 0.15, 0.15, 0.25),
+        ),
+        (
+            shielded_ship,
+            {"style": "shield", "direction": (1, 0.5)},
+            [shielded_ship],
+            110,
+            (0.03, 0.11, 0.23, 0.23, 0.4),
+        ),
+        (gunship, {"style": "muzzle", "offset": (0, 36)}, [gunship], 80, (0, 0.02, 0.05, 0.02, 0.05)),
     ):
         row = []
-        for normalized_age, background in (
-            (0.05, NIGHT_COLOR),
-            (0.16, NIGHT_COLOR),
-            (0.33, NIGHT_COLOR),
-            (0.33, DAY_COLOR),
-            (0.56, DAY_COLOR),
-        ):
+        for age, background in zip(ages, [NIGHT_COLOR] * 3 + [DAY_COLOR] * 2, strict=True):
             flames = ThrusterList(seed=4)
-            flames.burst(position, radius, style, direction=direction)
-            for _ in range(20):
-                flames.update(normalized_age * style.seconds / 20)
+            flames.burst(position, **options)
+            flames.update(age)
             row.append(render_tile(flames, ships, (IMAGE_WIDTH // 5, tile_height), background))
         rows.append(row)
     save_tiles("bursts.webp", rows, quality=92)

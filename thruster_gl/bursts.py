@@ -27,7 +27,7 @@ SHIELD = BurstStyle(
 MUZZLE = BurstStyle(
     seconds=0.2, follows_sprite=True, points_forward=True, max_default_radius=40,
     colors=((255, 252, 235), (255, 214, 96), (255, 140, 30), (226, 70, 14)),
-    flash_size=2.5, flash_time=0.55, flash_elongation=2.3, rays=0.5, fireball=0, ring=0, streaks=0,
+    flash_size=3.2, flash_time=0.6, flash_elongation=2.4, rays=0.5, fireball=0, ring=0, streaks=0,
     sparks=5, spread=44, spark_speed=(7, 14), spark_size=(0.015, 0.025), light=0.4, light_size=3,
 )  # fmt: skip
 """The flash of a gun. It follows its sprite, and points along the nose."""
