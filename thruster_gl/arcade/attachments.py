@@ -17,7 +17,6 @@ from thruster_gl.core.table import Rows, Table, column, find_rows
 from thruster_gl.core.velocity_estimator import MIN_TIME_STEP, reset_estimate, update_estimate
 from thruster_gl.simulation.flames import AUTO_VISIBILITY
 from thruster_gl.simulation.simulation import Simulation
-from thruster_gl.simulation.targets import scale_vector
 from thruster_gl.simulation.thrust_allocation import NozzleForce
 
 if TYPE_CHECKING:
@@ -167,31 +166,23 @@ class AttachmentRegistry:
         """Recompute a nozzle after a change to its settings, or to its sprite's size or texture."""
         settings = attachment.settings
         attachment.shape = attachment.state.shape
-        bounds, width, height = attachment.state.shape
-        nozzle = geometry.get_nozzle_geometry(settings, attachment.reference_orientation, bounds)
-        offset, lever_arm, direction, nose, min_shield_radius = nozzle
-        scale = complex(width / (bounds.texture_size.real or 1), height / (bounds.texture_size.imag or 1))
-        mirror = complex(math.copysign(1, width), math.copysign(1, height))
-        direction = scale_vector(direction, mirror)
-        half_width = abs(bounds.size.real * scale.real) / 2
-        half_height = abs(bounds.size.imag * scale.imag) / 2
-        lever_arm = scale_vector(lever_arm, scale) / ((half_width + half_height) / 2 or 1)
-        force = NozzleForce.from_geometry(lever_arm, direction, scale_vector(nose, mirror), settings.size)
+        offset, direction, radius, min_shield_radius, force = geometry.get_nozzle_geometry(
+            settings, attachment.reference_orientation, *attachment.state.shape
+        )
         if force != attachment.force:
             attachment.force = force
             attachment.state.allocation = None
 
         row = attachment.row
         table = self.table.scalar_view
-        table.local_offset[row] = scale_vector(offset, scale)
-        table.local_direction[row] = direction * geometry.get_clockwise_rotation(settings.aim or 0.0)
+        table.local_offset[row] = offset
+        table.local_direction[row] = direction
         table.has_aim[row] = settings.aim is not None
         table.has_velocity[row] = settings.velocity is not None
         thrusters = self._thrusters.scalar_view
-        default_radius = min(half_width, half_height) * settings.size
-        thrusters.radius[row] = default_radius if settings.radius is None else settings.radius
-        thrusters.min_shield_radius[row] = min_shield_radius * abs(scale_vector(nose, scale))
-        thrusters.teleport_threshold[row] = (abs(width) + abs(height)) / 4
+        thrusters.radius[row] = radius if settings.radius is None else settings.radius
+        thrusters.min_shield_radius[row] = min_shield_radius
+        thrusters.teleport_threshold[row] = sum(map(abs, attachment.state.shape[1:])) / 4
         if settings.aim is not None or settings.velocity is not None:
             self._has_overrides = True
             thrusters.velocity[row] = settings.velocity or 0j

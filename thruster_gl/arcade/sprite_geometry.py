@@ -11,13 +11,14 @@ from arcade.hitbox import BoundingHitBoxAlgorithm
 
 from thruster_gl.arcade.internals import get_vertex_order
 from thruster_gl.core.datatypes import FACING_VECTORS
+from thruster_gl.simulation.targets import scale_vector
+from thruster_gl.simulation.thrust_allocation import NozzleForce
 
 type Orientation = tuple[int, ...]
 """A texture's flips and rotations: the image corner that is drawn at each of `_CORNERS`."""
 
 
 _CORNERS = (-1 + 1j, 1 + 1j, -1 - 1j, 1 - 1j)
-_DEFAULT_ORIENTATION = (0, 1, 2, 3)
 _MAX_ANIMATION_CHANGE = 0.25  # of the bounds' diagonal: limbs move the outline by less between frames
 _HULL_CLEARANCE = 3.5  # shield radius per unit of hull behind the nozzle, so that the core is visible
 
@@ -81,8 +82,30 @@ def stabilize_bounds(previous: TextureBounds, current: TextureBounds) -> Texture
     return kept if is_similar else current
 
 
-@lru_cache(1024)
+@lru_cache(256)  # all enemies of a wave have the same result
 def get_nozzle_geometry(
+    settings: NozzleSettings, orientation: Orientation, bounds: TextureBounds, width: float, height: float
+) -> tuple[complex, complex, float, float, NozzleForce]:
+    """Compute a nozzle on an unrotated sprite of this size. `settings` describe a texture in `orientation`.
+
+    Returns:
+        In world units: its offset, exhaust direction, default radius, minimum `shield_radius` and force.
+    """
+    offset, lever_arm, direction, nose, clearance = _get_unscaled_nozzle(settings, orientation, bounds)
+    scale = complex(width / (bounds.texture_size.real or 1), height / (bounds.texture_size.imag or 1))
+    mirror = complex(math.copysign(1, width), math.copysign(1, height))
+    direction = scale_vector(direction, mirror)
+    half_size = _get_absolute_size(scale_vector(bounds.size, scale)) / 2
+    lever_arm = scale_vector(lever_arm, scale) / ((half_size.real + half_size.imag) / 2 or 1)
+    force = NozzleForce.from_geometry(lever_arm, direction, scale_vector(nose, mirror), settings.size)
+    direction *= _get_clockwise_rotation(settings.aim or 0.0)
+    radius = min(half_size.real, half_size.imag) * settings.size
+    min_shield_radius = clearance * abs(scale_vector(nose, scale))
+    return scale_vector(offset, scale), direction, radius, min_shield_radius, force
+
+
+@lru_cache(1024)  # for sprites whose scale changes in every frame
+def _get_unscaled_nozzle(
     settings: NozzleSettings, reference_orientation: Orientation, bounds: TextureBounds
 ) -> tuple[complex, complex, complex, complex, float]:
     """Compute the geometry of a nozzle whose `settings` describe a texture in `reference_orientation`.
@@ -99,13 +122,13 @@ def get_nozzle_geometry(
     distance_to_tail = abs((bounds.size / nose).real) / 2 + (lever_arm / nose).real
     # A nozzle that points sideways or forward is assumed to be at the edge of the hull.
     distance_to_tail *= max(math.cos(math.radians(settings.angle)), 0.0) ** 4
-    direction = reorient(-facing * get_clockwise_rotation(settings.angle))
+    direction = reorient(-facing * _get_clockwise_rotation(settings.angle))
     return offset, lever_arm, direction, nose, distance_to_tail * _HULL_CLEARANCE * settings.size
 
 
 def get_image_axes(texture: Texture) -> Matrix2:
     """Return the flips and rotations with which `texture` shows its image."""
-    return _get_reorientation(_DEFAULT_ORIENTATION, get_vertex_order(texture))
+    return _get_reorientation((0, 1, 2, 3), get_vertex_order(texture))
 
 
 @cache
@@ -134,8 +157,7 @@ def _measure_texture(texture: Texture) -> TextureBounds:
     return TextureBounds(texture_size, maximum - minimum, (minimum + maximum) / 2, orientation)
 
 
-def get_clockwise_rotation(degrees: float) -> complex:
-    """Return the unit vector that rotates a vector by `degrees` clockwise."""
+def _get_clockwise_rotation(degrees: float) -> complex:
     return cmath.rect(1, math.radians(-degrees))
 
 

@@ -27,9 +27,9 @@ class SpriteSynchronizer:
 
     def attach_sprite(self, sprite: BasicSprite, stored_values: dict[str, Any]) -> Attachment:
         """Add a thruster to `sprite`."""
-        attachments = self._add_attachments([_validate_sprite(sprite)], stored_values, None)
-        self._registry.restart_motion(attachments, at_join_position=False)
-        return attachments[0]
+        (attachment,) = self._add_attachments([_validate_sprite(sprite)], stored_values, None)
+        self._registry.restart_motion([attachment], at_join_position=False)
+        return attachment
 
     def attach_list(self, sprites: AnySpriteList, stored_values: dict[str, Any]) -> AttachedGroup:
         """Create a group, and attach the current sprites of the list. An error attaches none of them."""
@@ -102,8 +102,7 @@ class SpriteSynchronizer:
                         restarted.append(attachment)
         self.tracker.changed.clear()
         self._registry.remove_thrusters(removed_rows)
-        if restarted:
-            self._registry.restart_motion(restarted, at_join_position=True)
+        self._registry.restart_motion(restarted, at_join_position=True)
         self._registry.derive_attachments(item for state in states for item in state.attachments.values())
         for state in states:
             if not state.is_killed:
