@@ -26,7 +26,6 @@ STEERING_JETS = [  # offset in texture pixels, and degrees clockwise
 ENGINE_ACCELERATION = 220  # units per second squared
 JET_ACCELERATION = 110
 TURN_ACCELERATION = 260  # degrees per second squared
-SHIELD_RADIUS = 56
 BEAM_RANGE = 380
 BOSS_HEALTH = 5
 BOSS_BLAST_OFFSETS = [(-38, -12), (30, 8), (0, 26), (42, -16), (-20, 10), (8, -22)]
@@ -43,7 +42,6 @@ class Newtonian(arcade.Window):
         self.shots = arcade.SpriteList()
         self.velocity = Vec2(0, 0)
         self.turn_rate = 0
-        self.beam_end = None
         self.pressed_keys = set()
 
         self.flames = ThrusterList()
@@ -70,8 +68,6 @@ class Newtonian(arcade.Window):
 
     def on_draw(self):
         self.clear()
-        if self.beam_end is not None:
-            arcade.draw_line(*self.boss.position, *self.beam_end, (255, 90, 70), 3)
         self.flames.draw(layer="back")
         self.shots.draw()
         self.ships.draw()
@@ -97,10 +93,10 @@ class Newtonian(arcade.Window):
 
     def fire_beam(self):
         direction = Vec2(*self.boss.position) - self.ship.position
-        self.beam_end = None
-        if self.boss_health > 0 and direction.length() < BEAM_RANGE:
-            self.beam_end = direction.normalize() * SHIELD_RADIUS + self.ship.position
-            self.flames.burst(self.ship, SHIELD_RADIUS, "shield", direction=direction)
+        if self.boss_health > 0:
+            self.beam.firing = direction.length() < BEAM_RANGE
+            if self.beam.firing:
+                self.flames.burst(self.ship, style="shield", direction=direction)
 
     def move_shots(self, dt):
         self.shots.update(dt)
@@ -117,8 +113,10 @@ class Newtonian(arcade.Window):
     def spawn_boss(self, dt=0):
         self.boss_health = BOSS_HEALTH
         self.ships.append(self.boss)
+        self.beam = self.flames.add_beam(self.boss, self.ship, offset=(0, 34))
 
     def destroy_boss(self):
+        self.beam.remove()
         for index, offset in enumerate(BOSS_BLAST_OFFSETS):
             self.flames.burst(self.boss, radius=30, offset=offset, delay=0.2 * index)
         self.flames.burst(self.boss, delay=1.3)

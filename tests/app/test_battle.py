@@ -8,7 +8,7 @@ from arcade import key
 
 from thruster_gl import BurstStyle, FlameStyle, TrailStyle
 from thruster_gl.app.demo.battle.entities import BLUE_TEAM, RED_TEAM
-from thruster_gl.app.demo.battle.gameplay import TEAM_SIZE, Battle, HitResult
+from thruster_gl.app.demo.battle.gameplay import CAPITAL_DEATH_DURATION, TEAM_SIZES, Battle, HitResult
 from thruster_gl.app.demo.battle.scene import HIT_STOP_DURATION, NEXT_ROUND_DELAY, BattleScene
 from thruster_gl.app.demo.scene import StyleOverrides
 
@@ -54,7 +54,34 @@ def test_round_ends_with_one_last_kill(window, seed):
     assert battle.ships
     assert results[0] is HitResult.SHIELD_HIT
     assert results.index(HitResult.LAST_KILL) == len(results) - 1
-    assert results.count(HitResult.KILL) + 1 == 2 * TEAM_SIZE - len(battle.ships)
+    assert results.count(HitResult.KILL) + 1 == sum(TEAM_SIZES.values()) - len(battle.ships)
+    assert results.count(HitResult.CRITICAL_HIT) == 1
+
+
+def test_capital_ship_fires_beams_and_dies_in_stages(capture_pixels):
+    scene = BattleScene()
+    ship = scene.battle.capital_ship
+
+    def get_front_color(point):
+        def draw_front_layer():
+            with scene.camera.activate():
+                scene.effects.flames.draw(layer="front")
+
+        x, y = map(round, scene.camera.project(point))
+        return capture_pixels(draw_front_layer)[::-1][y - 15 : y + 15, x - 15 : x + 15].max()
+
+    run_until(scene, lambda: ship.beam_target)
+    run_for(scene, 0.2)
+    assert get_front_color(ship.center.lerp(ship.beam_target.center, 0.6)) > 200
+
+    run_until(scene, lambda: ship.hull <= 0)
+    run_for(scene, CAPITAL_DEATH_DURATION - 0.2)
+    assert ship in scene.battle.ships
+    assert ship.beam_target is None
+    assert get_front_color(ship.center) > 200
+    run_for(scene, 0.3)
+    assert ship not in scene.battle.ships
+    assert scene.time_scale == 0
 
 
 def test_hit_stop_freezes_game_but_not_camera(capture_pixels):
@@ -87,8 +114,9 @@ def test_hit_stop_freezes_game_but_not_camera(capture_pixels):
     assert fireball_blue < 200
 
     run_for(scene, NEXT_ROUND_DELAY - 0.8)
-    assert len(battle.get_team_ships(BLUE_TEAM)) == TEAM_SIZE
-    assert len(battle.get_team_ships(RED_TEAM)) == TEAM_SIZE
+    assert len(battle.get_team_ships(BLUE_TEAM)) == TEAM_SIZES[BLUE_TEAM]
+    assert len(battle.get_team_ships(RED_TEAM)) == TEAM_SIZES[RED_TEAM]
+    assert battle.capital_ship in battle.ships
     assert scene.time_scale == 1
     assert camera.target is battle.ships
 
@@ -107,6 +135,7 @@ def test_shield_stays_centered_on_turning_ship(window, capture_pixels):
     run_until(scene, lambda: ship.shield < ship.MAX_SHIELD)
     for projectile in (*scene.battle.bolts, *scene.battle.missiles):
         projectile.kill()
+    scene.battle.capital_ship.beam_target = None
     for _ in range(15):
         ship.turn_rate = 300
         ship.integrate_motion(0.02)
@@ -120,9 +149,12 @@ def test_shield_stays_centered_on_turning_ship(window, capture_pixels):
             scene.effects.flames.draw(layer="front")
 
     blue_channel = capture_pixels(draw_shields)[::-1, :, 2]
-    directions = np.exp(1j * np.linspace(0, 2 * np.pi, 24))[:, None]
-    rim_points = complex(*window.center) + directions * (ship.SHIELD_RADIUS + np.arange(-2, 3))
-    assert blue_channel[rim_points.imag.astype(int), rim_points.real.astype(int)].max(axis=1).min() > 40
+    directions = np.exp(1j * np.linspace(0, 2 * np.pi, 24, endpoint=False))[:, None]
+    points = complex(*window.center) + directions * np.arange(25, 60)
+    samples = blue_channel[points.imag.astype(int), points.real.astype(int)]
+    rim_distances = samples.argmax(axis=1)
+    assert samples.max(axis=1).min() > 40
+    assert np.median(abs(rim_distances[:12] - rim_distances[12:])) <= 2
 
 
 def test_key_toggles_night_and_day(capture_pixels):
@@ -155,7 +187,7 @@ def test_style_override_applies_during_round(capture_pixels, overrides):
         pixels = capture_pixels(scene.draw)
         return (pixels[..., 1] > 60 + pixels[..., [0, 2]].max(axis=2)).sum()
 
-    run_for(scene, 1)
+    run_for(scene, 0.4)
     assert count_green_pixels() == 0
     scene.apply_styles(overrides)
     if overrides.burst:
@@ -167,6 +199,7 @@ def test_style_override_applies_during_round(capture_pixels, overrides):
 def test_p_key_toggles_post_effects(capture_pixels):
     scene = BattleScene()
     run_for(scene, 1)
+    capture_pixels(scene.draw)  # The first frame with post effects is approximate.
     totals = []
     for _ in range(3):
         totals.append(capture_pixels(scene.draw)[..., :3].sum())

@@ -10,6 +10,7 @@ from PIL import Image, ImageGrab, ImageSequence
 
 from tests.helpers.subprocesses import PROJECT_ROOT, linux_only, make_environment, run_command, run_python
 from thruster_gl.app.demo import flight, hud
+from thruster_gl.app.demo.battle.entities import BLUE_TEAM
 from thruster_gl.app.demo.recorder import TOUR_STEPS
 from thruster_gl.app.demo.window import BACKGROUND_COLOR
 
@@ -86,12 +87,16 @@ def save_by_rename(path, text):
 
 
 def test_demo_responds_to_keys(display):
-    world = np.s_[:, hud.PANEL_WIDTH :]
+    world = np.s_[:-30, hud.PANEL_WIDTH :]
     with DemoProcess(display) as demo:
         demo.run_xdotool(
             "search", "--sync", "--name", "thruster_gl", "windowmove", 0, 0, "mousemove", 640, 20
         )
-        demo.wait_until(lambda image: get_fire_mask(image[world]).sum() > 1000)  # The autopilot.
+        demo.wait_until(lambda image: get_bar_fraction(image, BLUE_TEAM.color))  # It opens on the battle.
+        demo.run_xdotool("key", "n")
+        demo.wait_until(lambda image: np.median(image[..., BLUE]) > 190)
+        demo.run_xdotool("key", "Tab")
+        demo.wait_until(lambda image: get_bar_fraction(image, flight.HEAT_BAR_COLOR) > 0.5)  # The autopilot.
         demo.run_xdotool("key", "p")
         idle = demo.wait_until(lambda image: not get_bar_fraction(image, flight.HEAT_BAR_COLOR))
 
@@ -102,20 +107,18 @@ def test_demo_responds_to_keys(display):
                 and get_bar_fraction(image, flight.SHAKE_BAR_COLOR) > 0.02
             )
         )
-        flame_rows = get_fire_mask(overheated[world]).nonzero()[0]
-        hull_rows = ((overheated[world].min(axis=2) > 190).sum(axis=1) > 12).nonzero()[0]
-        assert len(flame_rows) > 2000 + get_fire_mask(idle[world]).sum()
-        assert flame_rows.mean() > hull_rows.max()
+        flame_pixels = np.argwhere(get_fire_mask(overheated[world]))
+        hull_pixels = np.argwhere(overheated[world].min(axis=2) > 190)
+        assert len(flame_pixels) > 2000 + get_fire_mask(idle[world]).sum()
+        assert np.linalg.norm(flame_pixels.mean(axis=0) - np.median(hull_pixels, axis=0)) > 40
 
         demo.run_xdotool("keyup", "Up", "key", "t", "4")
         shaken = demo.wait_until(lambda image: get_bar_fraction(image, flight.SHAKE_BAR_COLOR) > 0.5)
         unmoved_text = get_key_name_mask(shaken) & get_key_name_mask(idle)
         assert unmoved_text.sum() > 0.95 * get_key_name_mask(idle).sum()  # A star can overlap a letter.
 
-        demo.run_xdotool("key", "Tab", "n")
-        demo.wait_until(lambda image: np.median(image[..., BLUE]) > 190)  # The battle by day.
         demo.run_xdotool("key", "Tab")
-        gallery = demo.wait_until(lambda image: np.median(image) < 20)
+        gallery = demo.wait_until(lambda image: tuple(image[-2, -100]) == hud.CURRENT_TAB_COLOR)
         demo.run_xdotool("key", "Tab")
         demo.wait_until(lambda image: get_fire_mask(image).sum() > 4 * get_fire_mask(gallery).sum())
         demo.run_xdotool("key", "Escape")
@@ -162,8 +165,8 @@ def test_demo_records_tour_without_display(tmp_path):
     result = run_python("-c", f"{truncate_recording}; {RUN_DEMO_STATEMENT}", cwd=tmp_path)
     assert "no display" in result.stderr
     frame = read_frames(tmp_path / result.stdout.strip())[-1]
-    # A 16-bit framebuffer cannot represent this color.
-    assert np.median(frame, axis=(0, 1)).tolist() == pytest.approx(BACKGROUND_COLOR[:3], abs=2)
+    # A 16-bit framebuffer cannot represent this color, which shows between the nebula's clouds.
+    assert np.percentile(frame, 10, axis=(0, 1)).tolist() == pytest.approx(BACKGROUND_COLOR[:3], abs=2)
     assert get_key_name_mask(frame, threshold=180).sum() > 50
 
 
@@ -180,12 +183,12 @@ def test_tour_shows_every_scene(tmp_path):
     )
     frames = read_frames(path)
     assert len(frames) == np.ceil(sum(step.duration for step in TOUR_STEPS))
-    flight_frame, night, day, gallery, swarm = (frames[second] for second in (2, 10, 16, 18, -1))
+    night, day, flight_frame, gallery, swarm = (frames[second] for second in (2, 6, 14, 18, -1))
 
     assert get_fire_mask(flight_frame).sum() > 1000
     assert np.median(night) < 50
     assert get_fire_mask(night).sum() > 1000  # The red team.
-    assert (night[..., BLUE] > night[..., RED] + 120).sum() > 1000  # The blue team.
+    assert (night[..., BLUE] > night[..., RED] + 120).sum() > 500  # The blue team.
     assert np.median(day[..., BLUE]) > 190
     assert get_fire_mask(gallery).sum() > 250
     assert get_fire_mask(swarm).sum() > 4 * get_fire_mask(gallery).sum()

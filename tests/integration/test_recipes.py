@@ -49,6 +49,36 @@ def render_without_recipe(game):
     return np.array(arcade.get_image(components=3)).astype(int)
 
 
+def test_death_recipe_burns_then_breaks_ship_apart(load_recipe, monkeypatch):
+    scheduled = []
+    monkeypatch.setattr(arcade, "schedule_once", lambda callback, delay: scheduled.append((callback, delay)))
+    game = load_recipe("A capital ship's death")
+    hull = np.s_[325:375, 595:685]
+    intact_image = render_recipe(game, update_count=1)
+    game.on_key_press(0, 0)
+    ((destroy_ship, delay),) = scheduled
+    burning_image = render_recipe(game, round(delay / DT))
+    assert ((intact_image - burning_image)[hull][..., 2] > 80).sum() > 500  # fire hides the blue paint
+    destroy_ship(delay)
+    image = render_recipe(game, update_count=40)
+    assert not game.ships
+    assert (image[..., 2] > image[..., 0] + 60).sum() > 100  # fragments of the blue hull
+
+
+def test_hit_stop_recipe_freezes_effects_but_not_shake(load_recipe):
+    game = load_recipe("Hit stop")
+    game.on_key_press(0, 0)
+    shake_offsets = set()
+    for _ in range(5):
+        game.on_update(DT)
+        shake_offsets.add(tuple(game.camera.shake_offset))
+    assert game.flames.time == 0
+    assert len(shake_offsets) == 5
+    for _ in range(3):
+        game.on_update(DT)
+    assert game.flames.time > 0
+
+
 def test_pixel_art_recipe_draws_blocks_of_four_pixels(load_recipe):
     below_ship = render_recipe(load_recipe("Pixel art"))[424:]
     assert get_lit_mask(below_ship).sum() > 2000

@@ -1,4 +1,6 @@
-"""The flight scene: one ship under keyboard control, with heat, screen shake and zoom pulses."""
+"""The Classic scene: one ship under keyboard control, with heat, screen shake and zoom pulses."""
+
+from dataclasses import replace
 
 import arcade
 from arcade import Vec2, key
@@ -35,6 +37,9 @@ _AUTOPILOT_TURN_INPUT = 0.07
 _BURST_OFFSET = (260, 0)  # From the center of the view.
 _BURST_RADIUS = 60
 _BURST_REPEAT_DELAY = 0.4  # Seconds.
+_WEAPON_RANGE = 300
+_NOSE_OFFSET = (0, 38)
+_SHIELD_BREAK = replace(bursts.SHIELD, sparks=90, spark_speed=(1, 5))
 
 _SHAKES_BY_KEY = {
     key.KEY_1: ("shield hit", shakes.shield_hit(0.4)),
@@ -73,9 +78,7 @@ class FlightScene(StarfieldScene):
         self._velocity = Vec2()
         self._time_scale = 1.0
         self._active_shake_name = ""
-        self._overrides = StyleOverrides()
-        self._is_autopilot_on = True
-        self._next_burst_time = 0.0
+        self.apply_styles(StyleOverrides())
 
     def apply_styles(self, overrides: StyleOverrides) -> None:
         """Apply `overrides`. Start the autopilot, so that the user can watch while editing a file."""
@@ -91,9 +94,12 @@ class FlightScene(StarfieldScene):
         """Start an effect or toggle a setting. P toggles the autopilot, and any other key stops it."""
         self._is_autopilot_on = symbol == key.P and not self._is_autopilot_on
         if symbol in _SHAKES_BY_KEY:
-            self._start_shake(*_SHAKES_BY_KEY[symbol])
+            name, shake = _SHAKES_BY_KEY[symbol]
+            self._start_shake(name, shake)
+            self._start_effect(name)
         elif symbol in _BRAKE_KEYS:
             self._start_shake("hard brake", shakes.hard_brake(self._velocity.length() / 40))
+            self._start_effect("hard brake")
         elif symbol == key.Z:
             self.camera.zoom_pulse(1.3, 0.6, "ease_out")
         elif symbol == key.B:
@@ -169,6 +175,33 @@ class FlightScene(StarfieldScene):
         direction = None if style.fireball else (1, 0)  # A burst with no fireball is a directional hit.
         position = Vec2(*self.camera.position) + _BURST_OFFSET
         self.flames.burst(position, _BURST_RADIUS, style, self._velocity, direction)
+
+    def _start_effect(self, shake_name: str) -> None:
+        """Start the effect that a game would show with the shake `shake_name`."""
+        flames, ship = self.flames, self.ship
+        forward = Vec2.from_heading(self.engine.heading)
+        target = forward * _WEAPON_RANGE + ship.position
+        match shake_name:
+            case "shield hit":
+                flames.burst(ship, style="shield", direction=forward.rotate(1))
+            case "shield break":
+                flames.burst(ship, style=_SHIELD_BREAK)
+            case "hull hit":
+                flames.burst(ship, style="impact", direction=forward.rotate(-1), offset=(32, 0))
+                flames.flash(ship)
+            case "boss death":
+                flames.burst(target, 2 * _BURST_RADIUS, velocity=self._velocity)
+            case "impact telegraph":
+                flames.flash(ship, color="#ff3020", duration=0.4)
+            case "hard brake":
+                for x in (-44, 44):
+                    flames.burst(ship, style="muzzle", offset=(x, 10))
+            case "overheat":
+                self.engine.heat = 100
+            case "weapon fire":
+                flames.burst(ship, style="muzzle", offset=_NOSE_OFFSET)
+            case "weapon hit":
+                flames.add_beam(ship, target, offset=_NOSE_OFFSET, duration=0.3)
 
     def _start_shake(self, name: str, shake: shakes.Shake) -> None:
         if self.camera.shake(*shake):

@@ -1,4 +1,4 @@
-"""The demo's overlay: key bindings, gauges and the error banner. It is drawn without the scene's camera."""
+"""The demo's overlay: key bindings, gauges, scene names and the error banner. It ignores the camera."""
 
 import textwrap
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ from pyglet.graphics import Batch
 PRIMARY_TEXT_COLOR = (232, 237, 247)
 SECONDARY_TEXT_COLOR = (140, 152, 178)
 ERROR_BANNER_COLOR = (150, 24, 32)
-_PANEL_COLOR = (8, 12, 26, 215)
+_PANEL_COLOR = (8, 12, 26, 190)
+CURRENT_TAB_COLOR = (48, 73, 126)
 
 # Layout, in pixels.
 _MARGIN = 18
@@ -21,6 +22,8 @@ _LINE_HEIGHT = 20
 BAR_WIDTH = 150
 BAR_HEIGHT = 3
 PANEL_WIDTH = VALUE_COLUMN_X + BAR_WIDTH + _MARGIN + 20
+_TAB_WIDTH = 72
+_TAB_HEIGHT = 26
 _BANNER_LEFT = 300  # To the right of the gauges.
 _BANNER_PADDING = 12
 _TYPICAL_CHARACTER_WIDTH = 7
@@ -64,6 +67,26 @@ class Panel:
             arcade.draw_lbwh_rectangle_filled(
                 VALUE_COLUMN_X, y - 2 * BAR_HEIGHT, filled_width, BAR_HEIGHT, gauge.color
             )
+        self._batch.draw()
+
+
+class SceneTabs:
+    """Shows the scenes' `names` at the bottom right of the window."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._batch = Batch()
+        self._labels = [
+            create_label(name, 0, _TAB_HEIGHT // 2, self._batch, anchor_x="center", anchor_y="center")
+            for name in names
+        ]
+
+    def draw(self, current_name: str) -> None:
+        """Draw the names, and highlight `current_name`."""
+        for index, label in enumerate(self._labels, start=-len(self._labels)):
+            left = arcade.get_window().width + index * _TAB_WIDTH
+            label.x = left + _TAB_WIDTH // 2
+            color = CURRENT_TAB_COLOR if label.text == current_name else _PANEL_COLOR
+            arcade.draw_lbwh_rectangle_filled(left, 0, _TAB_WIDTH, _TAB_HEIGHT, color)
         self._batch.draw()
 
 

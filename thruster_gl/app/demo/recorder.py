@@ -23,28 +23,20 @@ class TourStep(NamedTuple):
     duration: float
     keys: tuple[int, ...]
 
-    @property
-    def tick_count(self) -> int:
-        """The number of updates in this step."""
-        return round(self.duration * TICKS_PER_SECOND)
-
 
 TOUR_STEPS = (
-    # Flight
-    TourStep(0.5, (key.UP, key.R)),
-    TourStep(0.4, (key.UP, key.RIGHT)),
-    TourStep(1.3, (key.UP,)),
+    # Battle
+    TourStep(4.0, ()),
+    TourStep(6.6, (key.N,)),
+    # Classic
+    TourStep(1.0, (key.TAB,)),
+    TourStep(0.6, (key.UP, key.KEY_1, key.RIGHT)),
     TourStep(0.8, (key.UP, key.KEY_3)),
-    TourStep(0.4, (key.UP, key.LEFT)),
-    TourStep(0.9, (key.UP, key.Z)),
-    TourStep(1.2, (key.UP,)),
-    TourStep(1.0, (key.UP, key.T, key.KEY_4)),
-    TourStep(0.8, (key.DOWN, key.T)),
+    TourStep(0.9, (key.UP, key.Z, key.LEFT)),
+    TourStep(1.2, (key.UP, key.KEY_4)),
+    TourStep(0.8, (key.DOWN,)),
     TourStep(0.6, (key.UP, key.F, key.RIGHT)),
     TourStep(0.6, (key.UP, key.LSHIFT)),
-    # Battle
-    TourStep(3.4, (key.TAB,)),
-    TourStep(5.2, (key.N,)),
     # Gallery
     TourStep(1.8, (key.TAB,)),
     TourStep(0.8, (key.UP,)),
@@ -75,8 +67,9 @@ class FrameCapture:
 
 def record_tour(window: DemoWindow, path: Path) -> None:
     """Play `TOUR_STEPS` in `window` and write the frames to `path`, a `.gif` or `.webp` file."""
+    window.start_scene("Battle")
     capture = FrameCapture(window)
-    tick_count = sum(step.tick_count for step in TOUR_STEPS)
+    tick_count = round(sum(step.duration for step in TOUR_STEPS) * TICKS_PER_SECOND)
     frame_count = len(range(0, tick_count, TICKS_PER_FRAME))
     recorded_ticks = islice(_play_tour(window), 0, None, TICKS_PER_FRAME)
     frames = (capture.capture_frame(window.draw_scene) for _ in recorded_ticks)
@@ -88,7 +81,7 @@ def _play_tour(window: DemoWindow) -> Iterator[None]:
     for step in TOUR_STEPS:
         for symbol in step.keys:
             window.on_key_press(symbol, 0)
-        for _ in range(step.tick_count):
+        for _ in range(round(step.duration * TICKS_PER_SECOND)):
             window.on_update(1 / TICKS_PER_SECOND)
             yield
         for symbol in step.keys:

@@ -29,7 +29,6 @@ class SwarmScene(StarfieldScene):
         self._update_time = 0.0  # Seconds spent in the library's update since the last draw.
         self._mean_library_time = 0.0
         self._mean_frame_time = 0.0
-        self._last_draw_time = perf_counter()
 
     def apply_styles(self, overrides: StyleOverrides) -> None:
         """Recreate the swarm with the selected flame style."""
@@ -69,13 +68,10 @@ class SwarmScene(StarfieldScene):
         self.starfield.draw(self.camera)
         start_time = perf_counter()
         self.flames.draw()
-        end_time = perf_counter()
-        library_time = self._update_time + end_time - start_time
-        frame_time = end_time - self._last_draw_time
+        library_time = self._update_time + perf_counter() - start_time
         self._mean_library_time += (library_time - self._mean_library_time) * _TIMING_SMOOTHING_FACTOR
-        self._mean_frame_time += (frame_time - self._mean_frame_time) * _TIMING_SMOOTHING_FACTOR
+        self._mean_frame_time += (self.window.delta_time - self._mean_frame_time) * _TIMING_SMOOTHING_FACTOR
         self._update_time = 0.0
-        self._last_draw_time = end_time
 
     def get_gauges(self) -> list[Gauge]:
         """Return the counts and the times."""

@@ -9,15 +9,20 @@ from arcade import key
 from thruster_gl.app.demo.battle.scene import BattleScene
 from thruster_gl.app.demo.flight import FlightScene
 from thruster_gl.app.demo.gallery import GalleryScene
-from thruster_gl.app.demo.hud import ErrorBanner, Gauge, Panel
-from thruster_gl.app.demo.scene import Scene, StyleOverrides
+from thruster_gl.app.demo.hud import ErrorBanner, Gauge, Panel, SceneTabs
+from thruster_gl.app.demo.scene import Scene, StyleOverrides, get_next_name
 from thruster_gl.app.demo.swarm import SwarmScene
 from thruster_gl.app.file_watcher import WatchedAsset
 from thruster_gl.config.base import Style
 
 BACKGROUND_COLOR = (4, 6, 14, 255)
 
-_SCENE_CLASSES: tuple[type[Scene], ...] = (FlightScene, BattleScene, GalleryScene, SwarmScene)
+_SCENE_CLASSES: dict[str, type[Scene]] = {
+    "Battle": BattleScene,
+    "Classic": FlightScene,
+    "Gallery": GalleryScene,
+    "Swarm": SwarmScene,
+}
 _GLOBAL_KEY_BINDINGS = (("Tab", "next scene"), ("Esc", "quit"))
 _MAX_TIME_STEP = 0.1  # Seconds.
 
@@ -27,6 +32,7 @@ class DemoWindow(arcade.Window):
 
     Args:
         sources: Styles, or watchers of style files, that replace the scenes' own. At most one of each kind.
+            With any, the demo opens on the Classic scene, which shows them up close.
         size: Width and height in pixels.
         visible: False for recording.
     """
@@ -41,7 +47,8 @@ class DemoWindow(arcade.Window):
         self._watchers = [source for source in sources if isinstance(source, WatchedAsset)]
         self._error_banner = ErrorBanner()
         self._held_keys: set[int] = set()
-        self._start_scene(_SCENE_CLASSES[0])
+        self._scene_tabs = SceneTabs(list(_SCENE_CLASSES))
+        self.start_scene("Classic" if sources else "Battle")
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         """Handle Escape and Tab, and forward other keys to the scene."""
@@ -49,8 +56,7 @@ class DemoWindow(arcade.Window):
         if symbol == key.ESCAPE:
             self.close()
         elif symbol == key.TAB:
-            next_index = (_SCENE_CLASSES.index(type(self.scene)) + 1) % len(_SCENE_CLASSES)
-            self._start_scene(_SCENE_CLASSES[next_index])
+            self.start_scene(get_next_name(self._scene_name, list(_SCENE_CLASSES)))
         else:
             self.scene.on_key_press(symbol)
 
@@ -81,10 +87,13 @@ class DemoWindow(arcade.Window):
         self._gauge_panel.draw(self.scene.get_gauges(), is_at_top=True)
         key_bindings = (*self.scene.key_bindings, *_GLOBAL_KEY_BINDINGS)
         self._key_panel.draw([Gauge(name, action) for name, action in key_bindings], is_at_top=False)
+        self._scene_tabs.draw(self._scene_name)
         self._error_banner.draw([watcher.error for watcher in self._watchers if watcher.error])
 
-    def _start_scene(self, scene_class: type[Scene]) -> None:
-        self.scene = scene_class()
+    def start_scene(self, name: str) -> None:
+        """Replace the current scene with a new one."""
+        self._scene_name = name
+        self.scene = _SCENE_CLASSES[name]()
         self._gauge_panel = Panel()
         self._key_panel = Panel()
         self._apply_styles()

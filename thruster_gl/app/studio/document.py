@@ -8,9 +8,9 @@ from typing import Any, Self
 from thruster_gl.app.atomic_write import write_atomically
 from thruster_gl.app.file_watcher import FileWatcher, read_file_content
 from thruster_gl.app.studio.assets import Clock
-from thruster_gl.app.studio.draft import Draft, TomlValues
 from thruster_gl.app.studio.layout_draft import LayoutDraft, has_layout_keys
-from thruster_gl.app.studio.toml_writer import update_toml
+from thruster_gl.app.studio.style_draft import StyleDraft
+from thruster_gl.app.studio.toml_writer import TomlValues, update_toml
 from thruster_gl.config.toml_file import parse_toml
 
 TOML_SUFFIX = ".toml"
@@ -72,9 +72,10 @@ class UndoStack[StateT]:
             self.current = self.committed
 
 
-class Document[DraftT: Draft]:
+class Document[DraftT: (LayoutDraft, StyleDraft)]:
     """A draft and its file, which other programs may change while it is open.
 
+    A draft is an immutable snapshot of the content, which parses and encodes its own file format.
     A reload or an undo can change the class of the draft. `DraftT` holds for as long as `draft.kind` does.
 
     Attributes:
@@ -87,8 +88,8 @@ class Document[DraftT: Draft]:
     """
 
     def __init__(self, draft: DraftT, clock: Clock = time.monotonic) -> None:
-        self.undo_stack = UndoStack(draft)
-        self.saved_draft = draft
+        self.undo_stack: UndoStack[DraftT] = UndoStack(draft)
+        self.saved_draft: DraftT = draft
         self.parse_error: str | None = None
         self.has_conflict = False
         self.candidate_drafts: list[DraftT] = []

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from thruster_gl.app.studio.draft import TomlValues
-from thruster_gl.app.studio.toml_writer import TableArray, encode_value
+from thruster_gl.app.studio.toml_writer import TableArray, TomlValues, encode_value
 from thruster_gl.config.layout import (
     LAYOUT_KEYS,
     NOZZLE_KEYS,

@@ -44,11 +44,6 @@ class LayoutEditor:
         self._shows_handles = True
 
     @property
-    def is_animating(self) -> bool:
-        """Whether the preview changes without input."""
-        return bool(self._scene.engines) or self._scene.is_flying
-
-    @property
     def errors(self) -> list[str]:
         """The reasons why the preview is incomplete."""
         return self._scene.errors

@@ -27,7 +27,6 @@ _ADD_MARGIN_EM = 1.5
 _ANGLE_SNAP_STEP = 45
 _ANGLE_SNAP_TOLERANCE = 5
 _OFFSET_STEP = 0.5  # Reaches the centers and the edges of the image's pixels.
-_AXIS_DASH_COUNT = 20
 
 
 class NozzleGizmo:
@@ -172,15 +171,12 @@ class NozzleGizmo:
         return self._viewport.world_to_screen(complex(*engine.position)), -cmath.rect(1, -engine.heading)
 
     def _draw_mirror_axis(self) -> None:
-        """Draw a dashed line along the ship's axis, with an arrowhead at the nose."""
+        """Draw a line along the ship's axis, with an arrowhead at the nose."""
         center = self._viewport.world_to_screen(complex(*self._scene.bounds_center))
         forward = self._scene.forward.conjugate()
         half_length = self._scene.ship_length * self._viewport.zoom / 2 + em_to_pixels(1)
-        dash = forward * half_length / (_AXIS_DASH_COUNT - 0.5)
-        for index in range(_AXIS_DASH_COUNT):
-            start = center - forward * half_length + dash * 2 * index
-            _draw_line(start, start + dash, theme.GUIDE_COLOR, thickness=1)
         tip = center + forward * half_length
+        _draw_line(center - forward * half_length, tip, theme.GUIDE_COLOR, thickness=1)
         for barb in (-1 + 0.7j, -1 - 0.7j):
             _draw_line(tip, tip + forward * barb * em_to_pixels(0.5), theme.GUIDE_COLOR, thickness=1)
 
@@ -202,10 +198,10 @@ def _draw_line(start: complex, end: complex, color: imgui.ImVec4, thickness: flo
     draw_list.add_line(*ends, imgui.get_color_u32(color), thickness)
 
 
-def _draw_ring(center: complex, radius: float, color: imgui.ImVec4, thickness: float = 2) -> None:
+def _draw_ring(center: complex, radius: float, color: imgui.ImVec4) -> None:
     draw_list = imgui.get_window_draw_list()
-    draw_list.add_circle(to_vec2(center), radius, _get_outline_color(color), thickness=thickness + 2)
-    draw_list.add_circle(to_vec2(center), radius, imgui.get_color_u32(color), thickness=thickness)
+    draw_list.add_circle(to_vec2(center), radius, _get_outline_color(color), thickness=4)
+    draw_list.add_circle(to_vec2(center), radius, imgui.get_color_u32(color), thickness=2)
 
 
 def _draw_disc(center: complex, radius: float, color: imgui.ImVec4, side_count: int = 0) -> None:

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from thruster_gl import FlameStyle
-from thruster_gl.app.studio.draft import TomlValues
-from thruster_gl.app.studio.toml_writer import encode_value
+from thruster_gl.app.studio.toml_writer import TomlValues, encode_value
 from thruster_gl.config.base import LEADING_KINDS, STYLE_CLASSES, Style, detect_style_class
 
 

@@ -147,19 +147,18 @@ class StyleInspector:
         value = getattr(style, name)
         if isinstance(validator, NumberValidator):
             return widgets.edit_number(value, SliderScale.for_field(type(style), name), width, label)[0]
-        imgui.indent(imgui.get_style().frame_padding.x)  # Aligns with the labels inside sliders.
         widgets.show_label(label)
-        imgui.unindent(imgui.get_style().frame_padding.x)
+        if not isinstance(validator, PairValidator | GradientValidator):  # These need whole lines.
+            imgui.same_line(0.55 * width)
+            imgui.set_next_item_width(0.45 * width)
         match validator:
             case PairValidator():
                 committed_pair = getattr(self._document.undo_stack.committed.style, name)
                 scale = SliderScale.for_field(type(style), name)
                 return _edit_pair(value, committed_pair, validator, scale, width)
             case BoolValidator():
-                imgui.same_line(0, em_to_pixels(1))
                 return imgui.checkbox("##checkbox", value)[1]
             case OptionalColorValidator():
-                imgui.same_line(0, em_to_pixels(1))
                 return widgets.edit_optional_color(value)
             case GradientValidator():
                 colors = widgets.edit_color_list(value, validator.min_count, validator.max_count)
@@ -169,10 +168,8 @@ class StyleInspector:
                     value, validator.max_count, SliderScale.for_field(type(style), name), width
                 )
             case ChoiceValidator():
-                _begin_inline_widget(width)
                 return widgets.edit_choice("choice", value, validator.choices)
             case TextureValidator():
-                _begin_inline_widget(width)
                 return self._edit_texture(name, value)
             case _:
                 assert_never(validator)
@@ -211,17 +208,10 @@ class StyleInspector:
         imgui.pop_text_wrap_pos()
 
 
-def _begin_inline_widget(row_width: float) -> None:
-    """Put the next widget in the right half of the label's line."""
-    imgui.same_line(row_width / 2)
-    imgui.set_next_item_width(row_width / 2)
-
-
 def _edit_curve(
     curve: tuple[float, ...], max_count: int, scale: SliderScale, width: float
 ) -> tuple[float | str, ...]:
     """Show buttons that add and remove the last point, and a slider for each point."""
-    imgui.same_line(0, em_to_pixels(1))
     curve = widgets.edit_list_length(curve, 1, max_count, curve[-1])
     imgui.new_line()
     points = []

@@ -14,6 +14,8 @@ import tomlkit
 from tomlkit.container import Container
 from tomlkit.items import AoT, Array, Comment, Null, Whitespace
 
+type TomlValues = Mapping[str, Any]
+
 _LINE_ENDING = re.compile(r"\r\n?|\n")
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(#.*)""")
 

@@ -104,7 +104,8 @@ def begin_labeled_row(label: str) -> None:
 
 
 def show_label(label: Label) -> None:
-    """Show a field's caption as text."""
+    """Show a field's caption as text, aligned with the captions inside sliders."""
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + imgui.get_style().frame_padding.x)
     imgui.align_text_to_frame_padding()
     imgui.text_colored(label.color, label.text)
     imgui.same_line(0, em_to_pixels(_KEY_SPACING_EM))

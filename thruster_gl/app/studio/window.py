@@ -2,15 +2,13 @@
 
 import signal
 import sys
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import hello_imgui, imgui, imgui_ctx, immapp
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle.imgui import Key
 
-from thruster_gl.app.preview import PreviewSpec
 from thruster_gl.app.studio import theme
-from thruster_gl.app.studio.backgrounds import Size
 from thruster_gl.app.studio.dialogs import Dialogs
 from thruster_gl.app.studio.document import Document
 from thruster_gl.app.studio.layout_draft import LayoutDraft
@@ -22,6 +20,11 @@ from thruster_gl.app.studio.toolbar import show_toolbar
 from thruster_gl.app.studio.viewport import Viewport
 from thruster_gl.render.opengl import CONTEXT_ERROR_HINT
 
+if TYPE_CHECKING:
+    from thruster_gl.app.studio.layout_editor import LayoutEditor
+
+type Editor = StyleEditor | LayoutEditor
+
 _MAX_TIME_STEP = 0.1
 _PANEL_WIDTH_EM = 28.0
 _MIN_FOUR_COLUMN_WIDTH_EM = 46
@@ -31,33 +34,6 @@ _FIXED_WINDOW_FLAGS = (
     | imgui.WindowFlags_.no_scroll_with_mouse
     | imgui.WindowFlags_.no_bring_to_front_on_focus
 )
-
-
-class Editor(Protocol):
-    """The panes for one class of draft."""
-
-    @property
-    def is_animating(self) -> bool:
-        """Whether the preview changes without input."""
-
-    @property
-    def errors(self) -> list[str]:
-        """The reasons why the preview is incomplete."""
-
-    def update(self, dt: float) -> None:
-        """Handle the keyboard, and advance the preview by `dt` seconds."""
-
-    def create_preview_spec(self) -> PreviewSpec | None:
-        """Return what the Export button writes, or None if the document cannot be exported."""
-
-    def show_preview(self, size: Size) -> None:
-        """Show the preview at the ImGui cursor."""
-
-    def show_preview_controls(self) -> None:
-        """Show the preview settings as cells of the current ImGui table."""
-
-    def show_panel(self) -> None:
-        """Show the property panel."""
 
 
 class StudioWindow:
@@ -99,6 +75,7 @@ class StudioWindow:
         )
         params.ini_disable = True
         params.fps_idling.fps_max = 60
+        params.fps_idling.enable_idling = False
         params.callbacks.load_additional_fonts = theme.load_fonts
         params.callbacks.setup_imgui_style = theme.apply_theme
         params.callbacks.post_init = self._initialize_context
@@ -144,9 +121,7 @@ class StudioWindow:
         self._dialogs.show()
 
         self._commit_finished_edit()
-        params = hello_imgui.get_runner_params()
-        params.fps_idling.enable_idling = not editor.is_animating
-        params.app_shall_exit = session.should_quit
+        hello_imgui.get_runner_params().app_shall_exit = session.should_quit
 
     def _commit_finished_edit(self) -> None:
         """End the undo step unless a widget is still being dragged or typed in."""

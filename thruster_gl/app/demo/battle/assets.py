@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import arcade
@@ -12,8 +12,14 @@ from PIL import Image, ImageDraw
 from thruster_gl.app import sky
 from thruster_gl.app.demo.scene import Starfield
 
+type _Polygon = tuple[RGB[int], list[tuple[float, float]]]
+
+_LIGHT_PLATING = (226, 230, 238)
+_PLATING = (158, 166, 182)
+_DARK_PLATING = (82, 88, 106)
+_WINDOW_COLOR = (52, 44, 72)
 _KENNEY_DIRECTORY = ":resources:images/space_shooter"
-_SUPERSAMPLING_FACTOR = 4
+_SUPERSAMPLING = 4
 _DAY_TRANSITION_DURATION = 0.6  # Seconds.
 _TILE_SCROLL_DISTANCE = 1400  # World units of camera motion per tile, at a parallax factor of 1.
 
@@ -84,17 +90,49 @@ def load_kenney_texture(name: str) -> arcade.Texture:
 @cache
 def create_missile_texture(color: RGB[int]) -> arcade.Texture:
     """Draw a 14 x 32 pixel missile whose fins and nose cone have `color`."""
-    image = Image.new("RGBA", (14 * _SUPERSAMPLING_FACTOR, 32 * _SUPERSAMPLING_FACTOR), (*color, 0))
-    polygons: list[tuple[RGB[int], list[tuple[float, float]]]] = [
-        (color, [(7, 17), (14, 27), (14, 31), (7, 28), (0, 31), (0, 27)]),
-        (color, [(7, 0), (9.5, 4), (10.5, 9), (3.5, 9), (4.5, 4)]),
-        ((240, 242, 246), [(3.5, 9), (7, 9), (7, 29), (3.5, 29)]),
-        ((185, 192, 204), [(7, 9), (10.5, 9), (10.5, 29), (7, 29)]),
-    ]
-    for fill_color, vertices in polygons:
-        scaled_vertices = [(x * _SUPERSAMPLING_FACTOR, y * _SUPERSAMPLING_FACTOR) for x, y in vertices]
-        ImageDraw.Draw(image).polygon(scaled_vertices, fill_color)
-    return arcade.Texture(image.reduce(_SUPERSAMPLING_FACTOR))
+    return _draw_symmetric_texture(
+        (14, 32),
+        [
+            (color, [(0, 17), (7, 27), (7, 31), (0, 28)]),
+            (color, [(0, 0), (2.5, 4), (3.5, 9), (0, 9)]),
+            (_LIGHT_PLATING, [(0, 9), (3.5, 9), (3.5, 29), (0, 29)]),
+        ],
+    )
+
+
+@cache
+def create_capital_ship_texture(color: RGB[int]) -> arcade.Texture:
+    """Draw a 140 x 300 pixel capital ship whose markings have `color`."""
+    return _draw_symmetric_texture(
+        (140, 300),
+        [
+            (_DARK_PLATING, [(0, 270), (14, 270), (12, 298), (0, 298)]),
+            (_DARK_PLATING, [(26, 260), (54, 260), (51, 292), (29, 292)]),
+            (_DARK_PLATING, [(0, 30), (30, 50), (44, 130), (62, 150), (62, 230), (0, 278)]),
+            (
+                _PLATING,
+                [(8, 0), (20, 8), (36, 96), (36, 150), (50, 180), (56, 268), (0, 280), (0, 44), (8, 38)],
+            ),
+            (color, [(54, 120), (62, 132), (70, 190), (70, 252), (60, 262), (54, 180)]),
+            (color, [(14, 20), (20, 24), (31, 92), (23, 86)]),
+            (_LIGHT_PLATING, [(0, 56), (11, 64), (19, 150), (30, 196), (30, 250), (0, 262)]),
+            (_DARK_PLATING, [(37, 204), (46, 204), (49, 254), (37, 257)]),
+            (_DARK_PLATING, [(0, 92), (6, 94), (9, 102), (9, 116), (0, 120)]),
+            (_DARK_PLATING, [(0, 142), (6, 144), (9, 152), (9, 166), (0, 170)]),
+            (color, [(0, 188), (12, 194), (20, 214), (20, 240), (0, 248)]),
+            (_WINDOW_COLOR, [(0, 198), (9, 202), (13, 214), (0, 210)]),
+        ],
+    )
+
+
+def _draw_symmetric_texture(size: tuple[int, int], polygons: Sequence[_Polygon]) -> arcade.Texture:
+    """Draw each polygon, shaded, and its mirror image. Vertices are in pixels from the top center."""
+    image = Image.new("RGBA", (size[0] * _SUPERSAMPLING, size[1] * _SUPERSAMPLING))
+    for color, vertices in polygons:
+        for sign, brightness in ((-1, 1), (1, 0.8)):
+            points = [((size[0] / 2 + sign * x) * _SUPERSAMPLING, y * _SUPERSAMPLING) for x, y in vertices]
+            ImageDraw.Draw(image).polygon(points, tuple(round(brightness * channel) for channel in color))
+    return arcade.Texture(image.reduce(_SUPERSAMPLING))
 
 
 @cache

@@ -1,22 +1,24 @@
 """The battle's ships and projectiles. They are plain Arcade sprites that do not use thruster_gl."""
 
 import math
-from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import arcade
 from arcade import Vec2
 from arcade.types import RGB
 
-from thruster_gl.app.demo.battle.assets import create_missile_texture, load_kenney_texture
+from thruster_gl.app.demo.battle.assets import (
+    create_capital_ship_texture,
+    create_missile_texture,
+    load_kenney_texture,
+)
 
 _STEERING_GAIN = 4  # Degrees per second for each degree of bearing.
 _TURN_RESPONSE_RATE = 8  # Per second.
 _SPEED_RESPONSE_RATE = 2  # Per second.
 
 
-@dataclass(frozen=True)
-class Team:
+class Team(NamedTuple):
     """The name and appearance of one side."""
 
     name: str
@@ -93,7 +95,6 @@ class Ship(Entity):
 
     max_speed = 330
     max_turn_rate = 115
-    SHIELD_RADIUS = 50
     MAX_SHIELD = 4
     MAX_HULL = 3
 
@@ -104,10 +105,31 @@ class Ship(Entity):
         self.gun_ready_age = 0.0
         self.missiles_ready_age = missiles_ready_age
 
-    @property
-    def hit_radius(self) -> float:
-        """The radius of the shield while it has charge, and then that of the hull."""
-        return self.SHIELD_RADIUS if self.shield > 0 else self.height / 2
+    def is_hit_at(self, point: Vec2) -> bool:
+        """Return whether `point` is in the ellipse of the shield or, once that has no charge, of the hull."""
+        semi_axes = Vec2(*self.size) * (0.7 if self.shield > 0 else 0.45)
+        return ((point - self.center).rotate(self.radians) / semi_axes).length() < 1
+
+
+class CapitalShip(Ship):
+    """A large, slow ship with beams that deal `damage` hit points at regular intervals.
+
+    Attributes:
+        beam_target: The ship that the beams are hitting, or None.
+        destruction_age: The `age` at which it breaks apart. It is infinite while the hull has hit points.
+    """
+
+    max_turn_rate = 12
+    MAX_SHIELD = 8
+    MAX_HULL = 10
+    damage = 1
+
+    def __init__(self, team: Team, center: Vec2, angle: float) -> None:
+        super().__init__(team, center, angle, missiles_ready_age=math.inf)
+        self.texture = create_capital_ship_texture(team.color)
+        self.scale = 1
+        self.beam_target: Ship | None = None
+        self.destruction_age = math.inf
 
 
 class Projectile(Entity):

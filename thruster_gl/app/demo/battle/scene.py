@@ -4,8 +4,8 @@ from arcade import key
 
 from thruster_gl.app.demo.battle.assets import Sky
 from thruster_gl.app.demo.battle.effects import BattleEffects
-from thruster_gl.app.demo.battle.entities import BLUE_TEAM, RED_TEAM, Ship
-from thruster_gl.app.demo.battle.gameplay import TEAM_SIZE, Battle, HitResult
+from thruster_gl.app.demo.battle.entities import BLUE_TEAM, Ship
+from thruster_gl.app.demo.battle.gameplay import TEAM_SIZES, Battle, HitResult
 from thruster_gl.app.demo.hud import Gauge
 from thruster_gl.app.demo.scene import Scene, StyleOverrides
 
@@ -29,17 +29,15 @@ class BattleScene(Scene):
     key_bindings = (
         ("N", "toggle night and day"),
         ("P", "toggle post effects"),
-        ("C", "follow all ships or one"),
         ("Space", "launch blue missiles"),
     )
 
-    def __init__(self, seed: int = 12) -> None:
+    def __init__(self, seed: int = 9) -> None:
         super().__init__()
         self.sky = Sky()
         self.battle = Battle(seed)
         self.effects = BattleEffects(self.battle, self.camera)
         self.time_since_last_kill: float | None = None
-        self._follows_one_ship = False
         self._has_post_effects = True
         self._start_round(_FIRST_SPAWN_DISTANCE)
 
@@ -63,8 +61,6 @@ class BattleScene(Scene):
             self.sky.is_day = not self.sky.is_day
         elif symbol == key.P:
             self._has_post_effects = not self._has_post_effects
-        elif symbol == key.C:
-            self._follows_one_ship = not self._follows_one_ship
         elif symbol == key.SPACE:
             for ship in self.battle.get_team_ships(BLUE_TEAM):
                 self.battle.launch_missiles(ship)
@@ -79,9 +75,9 @@ class BattleScene(Scene):
     def get_gauges(self) -> list[Gauge]:
         """Return each team's ship count and the time scale."""
         gauges = []
-        for team in (BLUE_TEAM, RED_TEAM):
+        for team, size in TEAM_SIZES.items():
             ship_count = len(self.battle.get_team_ships(team))
-            gauges.append(Gauge(team.name, str(ship_count), ship_count / TEAM_SIZE, team.color))
+            gauges.append(Gauge(team.name, str(ship_count), ship_count / size, team.color))
         return [*gauges, Gauge("time", f"x {self.time_scale:.1f}")]
 
     def draw_world(self) -> None:
@@ -104,7 +100,7 @@ class BattleScene(Scene):
                 self._end_round(event.ship)
 
         if self.time_since_last_kill is None:
-            self._update_camera_target()
+            self._update_zoom_range()
         elif self.time_since_last_kill < NEXT_ROUND_DELAY:
             self.time_since_last_kill += wall_dt
         else:
@@ -113,21 +109,17 @@ class BattleScene(Scene):
 
     def _start_round(self, spawn_distance: float) -> None:
         self.time_since_last_kill = None
-        self.camera.follow_rate = 2.5
         for ship in self.battle.start_round(spawn_distance):
             self.effects.add_ship(ship)
-        self._update_camera_target()
+        self.camera.target = self.battle.ships
+        self.camera.follow_rate = 2.5
 
     def _end_round(self, destroyed_ship: Ship) -> None:
         self.time_since_last_kill = 0.0
         self.camera.target = destroyed_ship.position
         self.camera.follow_rate = 5
 
-    def _update_camera_target(self) -> None:
-        """Follow one ship or all of them, within a zoom range that suits the window's size."""
+    def _update_zoom_range(self) -> None:
+        """Set the camera's zoom range to suit the window's size."""
         max_zoom = min(self.window.width / 1100, self.window.height / 500)  # 0 in a minimized window.
         self.camera.fit = (max_zoom * 0.55, max_zoom) if max_zoom else None
-        target = self.battle.ships[0] if self._follows_one_ship else self.battle.ships
-        if target is not self.camera.target:
-            self.camera.target = target
-            self.camera.lead = 0.4 if self._follows_one_ship else None
