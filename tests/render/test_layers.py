@@ -148,7 +148,7 @@ def test_kind_from_the_recipe_draws_blooms_shifts_and_resets(tmp_path):
 
     fleet = Fleet()
     squares = Squares()
-    prepare_for_render(fleet).kinds.append(squares)
+    prepare_for_render(fleet).add_kinds(squares)
     squares.resize(1)
     squares.center[0] = 20 + 32j
     fleet.update(0.1)

@@ -3,7 +3,7 @@
 docs/architecture.md has the recipe for a new kind.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag, auto
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
@@ -97,14 +97,27 @@ class EffectKind:
         style_class: The class whose fields the vertex shaders read as `style.name`, or None.
         shaders: Every shader that it may use. The first draw compiles them all.
         layer: The layer in which it is drawn.
-        is_used: A kind may clear this until its first instance, so that frames skip all of its methods.
+        on_usage_change: Called when `is_used` changes. The simulation sets it.
     """
 
     record_dtypes: ClassVar[Sequence[np.dtype[np.void]]]
     style_class: ClassVar[type[Style] | None] = None
     shaders: ClassVar[Sequence[Shader]]
     layer: Layer = "back"
-    is_used = True
+    on_usage_change: Callable[[], None] | None = None
+    _is_used = True
+
+    @property
+    def is_used(self) -> bool:
+        """Whether frames call its methods. A kind may clear it while it has no instances."""
+        return self._is_used
+
+    @is_used.setter
+    def is_used(self, is_used: bool) -> None:
+        if is_used != self._is_used:
+            self._is_used = is_used
+            if self.on_usage_change:
+                self.on_usage_change()
 
     def update(self, dt: float, wall_dt: float) -> None:
         """Spawn for `dt` seconds of game time, and age by `wall_dt` seconds."""

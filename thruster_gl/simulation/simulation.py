@@ -73,6 +73,7 @@ class Simulation:
 
     Attributes:
         kinds: Every kind of effect, in the order of an update, and of a blend pass within a layer.
+        used_kinds: Those of them that are in use.
         frame_token: An object that is replaced in each update.
         has_post_effects: Whether post effects have ever been drawn for this fleet.
     """
@@ -100,7 +101,8 @@ class Simulation:
         )
         self.hulls = HullPool(self.targets, environment, rng.spawn(1)[0])
         self.beams = BeamPool(environment, self.targets, self.bursts.shields, self.particle_pools["front"])
-        self.kinds: list[EffectKind] = [
+        self.kinds: list[EffectKind] = []
+        self.add_kinds(
             self.flames,
             self.sparks,
             self.trails,
@@ -110,7 +112,7 @@ class Simulation:
             self.beams,  # after the shields that they end on
             *self.particle_pools.values(),  # after every kind that calls `emit`
             self.particle_emitter,
-        ]
+        )
 
         self._rng = rng
         self._deferred_trail_resets: set[int] = set()
@@ -126,6 +128,17 @@ class Simulation:
     def time(self) -> float:
         """The total game time, in seconds."""
         return self.environment.time
+
+    def add_kinds(self, *kinds: EffectKind) -> None:
+        """Append kinds of effect."""
+        self.kinds += kinds
+        for kind in kinds:
+            kind.on_usage_change = self._find_used_kinds
+        self._find_used_kinds()
+
+    def _find_used_kinds(self) -> None:
+        self.used_kinds = [kind for kind in self.kinds if kind.is_used]
+        self._used_pools = [pool for pool in self.particle_pools.values() if pool.is_used]
 
     # Adding, changing and removing thrusters
 
@@ -294,11 +307,13 @@ class Simulation:
         if self.owner:
             self.owner.update_transforms(dt, environment.origin_shift)
         self.targets.refresh_targets()
-        for pool in self.particle_pools.values():
-            if pool.is_used:
-                pool.flush()  # these particles started before this update
-        for kind in self.kinds:
-            if kind.is_used:
+        for pool in self._used_pools:
+            pool.flush()  # these particles started before this update
+        kinds = self.used_kinds
+        for kind in kinds:
+            kind.update(dt, wall_dt)
+        if self.used_kinds is not kinds:  # one kind has given another its first instances
+            for kind in [kind for kind in self.used_kinds if kind not in kinds]:
                 kind.update(dt, wall_dt)
         if dt:
             environment.origin_shift = 0j
@@ -308,13 +323,12 @@ class Simulation:
 
     def flush(self) -> None:
         """Apply pending writes and calls without advancing time."""
-        for kind in self.kinds:
-            if kind.is_used:
-                kind.flush()
+        for kind in self.used_kinds:
+            kind.flush()
 
     def get_visible_kinds(self, layer: Layer) -> list[EffectKind]:
         """Return the kinds of `layer` that may have something to draw."""
-        return [kind for kind in self.kinds if kind.is_used and kind.layer == layer and not kind.is_empty()]
+        return [kind for kind in self.used_kinds if kind.layer == layer and not kind.is_empty()]
 
     def shift_effects(self, displacement: complex) -> None:
         """Move everything but the thrusters."""
@@ -340,9 +354,8 @@ class Simulation:
             self.flames.reclaim_rows()
             if self.owner:
                 self.owner.reclaim_storage()
-        for kind in self.kinds:
-            if kind.is_used:
-                kind.reclaim_storage()
+        for kind in self.used_kinds:
+            kind.reclaim_storage()
         self.targets.reclaim_storage()
 
     def _apply_deferred_trail_resets(self) -> None:
