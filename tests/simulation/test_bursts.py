@@ -21,6 +21,7 @@ from tests.helpers.images import (
 from tests.helpers.stepping import DT, simulate_seconds
 from thruster_gl import Fleet, bursts, limits, trails
 from thruster_gl.arcade import ThrusterList
+from thruster_gl.config import registry
 
 SPARKLESS_EXPLOSION = replace_style(
     bursts.EXPLOSION, sparks=0, smoke_particles="none", debris_particles="none"
@@ -309,15 +310,13 @@ def test_delayed_burst_is_canceled_by_reset_and_skipped_by_long_update(moderngl_
     assert not get_lit_mask(moderngl_renderer.render_image(simulate_seconds(fleet, 0.3))).any()
 
 
-@pytest.mark.slow
-def test_burst_style_limit_counts_only_styles_in_use():
+def test_burst_style_limit_counts_only_styles_in_use(monkeypatch):
+    monkeypatch.setattr(registry, "MAX_STYLES", 8)
     fleet = Fleet(0)
-    styles = [
-        replace_style(SPARKLESS_EXPLOSION, seconds=1 + index / 1e4) for index in range(limits.MAX_STYLES)
-    ]
+    styles = [replace_style(SPARKLESS_EXPLOSION, seconds=1 + index / 1e4) for index in range(8)]
     for style in styles:
         fleet.burst((0, 0), style=style, delay=1)
-    with pytest.raises(ValueError, match=r"burst styles.*4,097.*MAX_STYLES"):
+    with pytest.raises(ValueError, match=r"burst styles.*9.*MAX_STYLES"):
         fleet.burst((0, 0))
     fleet.burst((0, 0), style=styles[0])
     fleet.update(3)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 from thruster_gl.config.base import (
@@ -178,6 +178,7 @@ class BurstStyle(Style, GradientMixin):
     cover: float = declare_cover_field(1.0)
 
     @cached_property
+    @lru_cache(64)  # noqa: B019 - a game may create an equal style for every burst
     def emissions(self) -> tuple[Emission, ...]:
         """The particles of one burst. Their number and size are those at `detail_radius`."""
         smoke = self._resolve_particles(self.smoke_particles, self._create_smoke_style())
@@ -251,7 +252,7 @@ class BurstStyle(Style, GradientMixin):
         colors = [[min(channel + gain, 255) for channel in self.colors[-1]] for gain in (8, 34, 52)]
         return self._create_particle_style(
             (), colors=colors, count=5, lifetime=_scale((1.4, 2.1), seconds), spread=360,
-            start_distance=0.2 * size, speed=_scale((0.3, 1), size / seconds), drag=1 / seconds,
+            start_distance=0.1 * size, speed=_scale((0.15, 1), size / seconds), drag=1 / seconds,
             gravity_scale=-0.04, bounce=0, angular_velocity=(-20, 20), shape="puff",
             size=_scale((0.46, 0.6), size), blend="alpha", size_curve=(0.3, 0.85, 1.15, 1.3, 1.35),
             opacity_curve=_scale((0, 0.5, 0.85, 0.7, 0.5, 0), self.fireball * self.smoke * self.cover),
