@@ -77,9 +77,9 @@ void main() {
     vec2 offset = PIXEL_GRID ? floor(pixel_offset + 0.5) : pixel_offset;
     vec2 position = offset * mat2(particle.x_axis, particle.handedness * vec2(-particle.x_axis.y, particle.x_axis.x));
     vec4 color;
-    if (SPARKS || particle.shape <= GLOW) color = shade_spark(particle, position);
-    else if (particle.shape == PUFF) color = shade_puff(particle, position);
-    else if (!TEXTURED || particle.shape == SHARD) color = shade_shard(particle, position);
+    if (PUFFS && (!IMAGES || particle.shape == PUFF)) color = shade_puff(particle, position);
+    else if (SPARKS || particle.shape <= GLOW) color = shade_spark(particle, position);
+    else if (particle.shape == SHARD) color = shade_shard(particle, position);
     else color = shade_texture(particle, position);
     color *= particle.opacity;
 
@@ -89,10 +89,11 @@ void main() {
         // One alpha-blended pass serves both blend modes, because a color with an alpha of 0 is added.
         vec4 weights = is_alpha_blended ? vec4(glow) : vec4(1.0, 1.0, 1.0, 0.0);
         fragment_color = finalize_color(color, particle.color_steps) * weights;
-    } else if (is_alpha_blended) {
+    } else if (PUFFS || is_alpha_blended) {
         // Part of a flame is added, so that it shines through the smoke, and dense fire is brighter.
-        float additive_fraction = particle.shape == PUFF ? 0.3 * min(glow, get_glow(particle, particle.color)) : 0.0;
-        write_blended(color, 1.0 - additive_fraction, particle.color_steps);
+        float flame_fraction = PUFFS ? 0.3 * min(glow, get_glow(particle, particle.color)) : 0.0;
+        float cover = particle.cover * (1.0 - flame_fraction);
+        write_blended(is_alpha_blended ? color : make_emissive(color.rgb), cover, particle.color_steps);
     } else {
         write_emissive(make_emissive(color.rgb), particle.cover, particle.color_steps);
     }

@@ -1,6 +1,7 @@
 // Draws each particle as a screen-aligned quad. Its rotation, size, color and opacity are functions of its age.
 //
-// With SPARKS, every particle is a tinted, additive disc or streak whose curves have two points.
+// With SPARKS, every particle is a tinted, additive disc or streak whose curves have two points. PUFFS and IMAGES
+// enable the puffs and all other shapes, so that neither pays for the fragment shader of the other.
 #include "vertex_common.glsl"
 #include "color.glsl"
 #include "gradient.glsl"
@@ -42,7 +43,7 @@ void main() {
     particle.shape = style.shape_index;
     particle.color = get_color(style, normalized_age);
     particle.opacity = color.a * curves.y;
-    particle.cover = style.cover;
+    particle.cover = !SPARKS && style.is_alpha_blended > 0.0 ? 1.0 : style.cover;
     particle.color_steps = style.color_steps;
     particle.handedness = sign(determinant(world_to_pixel));
     particle.x_axis = vec2(1.0, 0.0);
@@ -75,7 +76,7 @@ void main() {
     vec2 pixel_velocity = world_to_pixel * velocity;
     // A tail does not extend beyond the emitter, except inside a flame.
     float glow = SPARKS ? 0.0 : get_glow(particle, particle.color);
-    bool is_flame = !SPARKS && particle.shape == PUFF && style.emission > 0.0;
+    bool is_flame = PUFFS && particle.shape == PUFF && style.emission > 0.0;
     if ((particle.shape == STREAK || is_flame) && dot(pixel_velocity, pixel_velocity) > 1e-6) {
         particle.x_axis = normalize(pixel_velocity);
         particle.tail_length = length(pixel_velocity) * (SPARKS ? style.stretch : min(style.stretch, age)) * (is_flame ? glow : 1.0);
@@ -84,16 +85,17 @@ void main() {
     write_params(particle);
 
     vec2 half_size = vec2(particle.radius);
-    if (TEXTURED && particle.shape == TEXTURE) half_size *= style.texture_rect.zw / max(style.texture_rect.z, style.texture_rect.w);
-    vec2 corner = get_quad_corner() * (half_size + EDGE_PADDING);
+    if (IMAGES && particle.shape == TEXTURE) half_size *= style.texture_rect.zw / max(style.texture_rect.z, style.texture_rect.w);
+    bool has_soft_edge = particle.shape >= STREAK && particle.shape <= PUFF;
+    vec2 corner = get_quad_corner() * (half_size + (has_soft_edge && !PIXEL_GRID ? 0.0 : EDGE_PADDING));
     if (corner.x < 0.0) corner.x -= particle.tail_length;
     pixel_offset = particle.x_axis * corner.x + rotate_left(particle.x_axis) * corner.y;
 
-    bool is_in_pass = EMISSION || is_emissive_pass(style.cover);
-    if (!SPARKS && style.is_alpha_blended > 0.0) {
-        is_in_pass = blend_pass == ALPHA_PASS || (blend_pass == ADDITIVE_PASS && is_flame && glow > 0.0);
-        if (EMISSION) is_in_pass = max(glow, get_glow(particle, particle.edge_color)) > 0.0;
-    }
+    bool is_blended = !SPARKS && (PUFFS || style.is_alpha_blended > 0.0);
+    bool is_in_pass = is_blended ? is_blended_pass(ALPHA_PASS, particle.cover) : is_emissive_pass(particle.cover);
+    is_in_pass = is_in_pass || (is_flame && glow > 0.0);
+    if (!SPARKS) is_in_pass = is_in_pass && (particle.shape == PUFF ? PUFFS : IMAGES);
+    if (EMISSION) is_in_pass = style.is_alpha_blended == 0.0 || max(glow, get_glow(particle, particle.edge_color)) > 0.0;
     bool is_visible = life > 0.0 && particle.opacity > 0.0 && radius > 0.0 && is_in_pass;
     write_vertex(PIXEL_GRID ? center + pixel_offset * pixel_size : center, is_visible);
     if (!PIXEL_GRID && is_visible) gl_Position.xy += 2.0 * pixel_offset / viewport_size * gl_Position.w;

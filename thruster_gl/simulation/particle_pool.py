@@ -29,7 +29,7 @@ _MAX_AGING_RATE = 1e12  # so that float32 cannot overflow
 
 def create_particle_shader(blend_passes: int, outputs: Output, *enabled_switches: str) -> Shader:
     """Return a variant of particle.vert and particle.frag."""
-    switches = {name: name in enabled_switches for name in ("SPARKS", "TEXTURED", "EMISSION")}
+    switches = {name: name in enabled_switches for name in ("SPARKS", "PUFFS", "IMAGES", "EMISSION")}
     return Shader("particle", 4, blend_passes, outputs, switches)
 
 

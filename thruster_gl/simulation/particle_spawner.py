@@ -14,6 +14,7 @@ from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import MathOps
 from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS, Table, column
 from thruster_gl.simulation.effect_kind import (
+    ADDITIVE_PASS,
     ALPHA_PASS,
     EMISSIVE_PASSES,
     Layer,
@@ -33,9 +34,9 @@ from thruster_gl.simulation.particle_pool import (
 
 _MAX_BATCH_SIZE = 16_384  # particles, so that the temporary arrays stay small
 
-_IMAGE = create_particle_shader(ALPHA_PASS | EMISSIVE_PASSES, Output.FRAME, "TEXTURED")
-_SMOKE = create_particle_shader(ALPHA_PASS, Output.FRAME)  # a third faster
-_EMISSION = create_particle_shader(ALPHA_PASS, Output.EMISSION, "TEXTURED", "EMISSION")
+_PUFFS = create_particle_shader(ALPHA_PASS | ADDITIVE_PASS, Output.FRAME, "PUFFS")
+_IMAGES = create_particle_shader(ALPHA_PASS | EMISSIVE_PASSES, Output.FRAME, "IMAGES")
+_EMISSION = create_particle_shader(ALPHA_PASS, Output.EMISSION, "PUFFS", "IMAGES", "EMISSION")
 
 
 class _SourceQueue(Table):
@@ -84,7 +85,7 @@ class SpawningPool(ParticlePool):
     is_spark = column(np.bool_)
 
     stream_names = (*ParticlePool.stream_names, "variation")
-    shaders = (_IMAGE, _SMOKE, _EMISSION)
+    shaders = (_PUFFS, _IMAGES, _EMISSION)
 
     def __init__(self, layer: Layer, environment: Environment, rng: np.random.Generator) -> None:
         super().__init__(layer, environment)
@@ -186,13 +187,15 @@ class SpawningPool(ParticlePool):
 
     @override
     def select_shaders(self) -> Mapping[Shader, int]:
-        shaders = {_SMOKE: 0, _IMAGE: 0, _EMISSION: ALPHA_PASS}
-        has_texture = any(style.texture_data for style in self.styles.styles.values())
+        shaders = {_PUFFS: 0, _IMAGES: 0, _EMISSION: ALPHA_PASS}
         for style in self.styles.styles.values():
-            if style.is_alpha_blended:
-                shaders[_IMAGE if has_texture else _SMOKE] |= ALPHA_PASS
-            if not style.is_alpha_blended or (style.emission and style.shape == "puff"):
-                shaders[_IMAGE] |= get_emissive_passes(style.cover > 0)
+            if style.shape != "puff" or style.texture_data:
+                shaders[_IMAGES] |= (
+                    ALPHA_PASS if style.is_alpha_blended else get_emissive_passes(style.cover > 0)
+                )
+            else:
+                adds_light = style.emission or not style.is_alpha_blended
+                shaders[_PUFFS] |= ALPHA_PASS | (ADDITIVE_PASS if adds_light else 0)
         return shaders
 
     def _spawn_particles(self, rows: Any, sources: Any, number: Any, ops: MathOps) -> None:
