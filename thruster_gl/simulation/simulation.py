@@ -182,7 +182,8 @@ class Simulation:
         if self.particle_emitter.is_used:
             self.particle_emitter.set_styles(rows, None)
         flames.deactivate_thrusters(thrusters, index)
-        self.flames.spark_opacity_version += 1
+        if not ops.all(thrusters.sparks_linger[index]):
+            self.flames.spark_opacity_version += 1
         self.allocator.free_rows(rows)
         if self.owner:
             self.owner.on_rows_removed(index_to_rows(rows))
@@ -312,9 +313,11 @@ class Simulation:
         kinds = self.used_kinds
         for kind in kinds:
             kind.update(dt, wall_dt)
-        if self.used_kinds is not kinds:  # one kind has given another its first instances
-            for kind in [kind for kind in self.used_kinds if kind not in kinds]:
-                kind.update(dt, wall_dt)
+            if self.used_kinds is not kinds:  # it has given another kind its first instances
+                for later_kind in self.kinds[self.kinds.index(kind) + 1 :]:
+                    if later_kind.is_used:
+                        later_kind.update(dt, wall_dt)
+                break
         if dt:
             environment.origin_shift = 0j
         self._time_until_reclaim -= max(dt, wall_dt)
