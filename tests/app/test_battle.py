@@ -70,14 +70,14 @@ def test_capital_ship_fires_beams_and_dies_in_stages(capture_pixels):
         x, y = map(round, scene.camera.project(point))
         return capture_pixels(draw_front_layer)[::-1][y - 15 : y + 15, x - 15 : x + 15].max()
 
-    run_until(scene, lambda: ship.beam_target)
+    run_until(scene, lambda: ship.gun_ready_age)
+    target = min(scene.battle.get_team_ships(BLUE_TEAM), key=lambda fighter: fighter.shield)
     run_for(scene, 0.2)
-    assert get_front_color(ship.center.lerp(ship.beam_target.center, 0.6)) > 200
+    assert get_front_color(ship.center.lerp(target.center, 0.6)) > 200
 
     run_until(scene, lambda: ship.hull <= 0)
     run_for(scene, CAPITAL_DEATH_DURATION - 0.2)
     assert ship in scene.battle.ships
-    assert ship.beam_target is None
     assert get_front_color(ship.center) > 200
     run_for(scene, 0.3)
     assert ship not in scene.battle.ships
@@ -121,6 +121,18 @@ def test_hit_stop_freezes_game_but_not_camera(capture_pixels):
     assert camera.target is battle.ships
 
 
+def test_rounds_follow_each_other_whichever_team_loses(window):
+    scene = BattleScene()
+    for fighter in scene.battle.get_team_ships(BLUE_TEAM):
+        fighter.shield = 0
+        fighter.hull = 1
+    first_capital_ship = scene.battle.capital_ship
+    run_until_last_kill(scene)
+    assert not scene.battle.get_team_ships(BLUE_TEAM)
+    run_until(scene, lambda: scene.battle.capital_ship not in (first_capital_ship, None))
+    assert len(scene.battle.ships) == sum(TEAM_SIZES.values())
+
+
 def test_camera_keeps_all_ships_in_view(window):
     scene = BattleScene()
     run_for(scene, 0.5)
@@ -135,7 +147,6 @@ def test_shield_stays_centered_on_turning_ship(window, capture_pixels):
     run_until(scene, lambda: ship.shield < ship.MAX_SHIELD)
     for projectile in (*scene.battle.bolts, *scene.battle.missiles):
         projectile.kill()
-    scene.battle.capital_ship.beam_target = None
     for _ in range(15):
         ship.turn_rate = 300
         ship.integrate_motion(0.02)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from thruster_gl import Beam, bursts, shakes, styles, trails
+from thruster_gl import bursts, shakes, styles, trails
 from thruster_gl.app.demo.battle.entities import BLUE_TEAM, Bolt, CapitalShip, Missile, Ship
 from thruster_gl.app.demo.battle.gameplay import CAPITAL_DEATH_DURATION, Battle, HitEvent, HitResult
 from thruster_gl.app.demo.scene import StyleOverrides
@@ -33,16 +33,12 @@ class BattleEffects:
         self._missile_engines = self.flames.attach_all(
             battle.missiles, offset=(0, -12), radius=6, length=54, heat=45, style=styles.ROCKET
         )
-        self._beams: list[Beam] = []
 
     def add_ship(self, ship: Ship) -> None:
         """Attach engines to `ship`. They are removed automatically when the sprite is killed."""
         if isinstance(ship, CapitalShip):
             for offset in _CAPITAL_NOZZLES:
                 self.flames.attach(ship, offset=offset, radius=15, length=130, heat=55, style=styles.ROCKET)
-            self._beams = [
-                self.flames.add_beam(ship, ship.position, offset=offset) for offset in _CAPITAL_TURRETS
-            ]
         elif ship.team is BLUE_TEAM:
             for x in (-17, 17):
                 self.flames.attach(ship, offset=(x, -22), size=0.7, heat=20, trail=_SHIP_TRAIL)
@@ -66,6 +62,11 @@ class BattleEffects:
             self.flames.burst(source, 20, _MISSILE_EXPLOSION, velocity)
         if ship is None:
             return
+        if isinstance(source, CapitalShip) and source is not ship:
+            for offset in _CAPITAL_TURRETS:
+                self.flames.add_beam(
+                    source, ship if ship.hull > 0 else ship.position, offset=offset, duration=0.6
+                )
         hit_direction = source.center - ship.center
         match result:
             case HitResult.SHIELD_HIT:
@@ -94,10 +95,6 @@ class BattleEffects:
         for ship in self._battle.ships:
             for engine in self.flames.thrusters_of(ship):
                 engine.throttle = 0.7 + 0.5 * ship.speed / ship.max_speed
-        if capital_ship := self._battle.capital_ship:
-            for beam in self._beams:
-                beam.firing = capital_ship.beam_target is not None
-                beam.target = capital_ship.beam_target or beam.end_position
         self.flames.update(dt)
 
     def _start_capital_death(self, ship: Ship) -> None:

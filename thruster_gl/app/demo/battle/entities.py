@@ -112,10 +112,9 @@ class Ship(Entity):
 
 
 class CapitalShip(Ship):
-    """A large, slow ship with beams that deal `damage` hit points at regular intervals.
+    """A large, slow ship with beams that deal `damage` hit points in each shot.
 
     Attributes:
-        beam_target: The ship that the beams are hitting, or None.
         destruction_age: The `age` at which it breaks apart. It is infinite while the hull has hit points.
     """
 
@@ -128,7 +127,6 @@ class CapitalShip(Ship):
         super().__init__(team, center, angle, missiles_ready_age=math.inf)
         self.texture = create_capital_ship_texture(team.color)
         self.scale = 1
-        self.beam_target: Ship | None = None
         self.destruction_age = math.inf
 
 

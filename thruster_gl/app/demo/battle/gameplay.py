@@ -35,9 +35,7 @@ _MISSILE_COOLDOWN_RANGE = (2.6, 3.8)
 _MISSILE_LAUNCH_ANGLE = 60
 _MISSILE_HOMING_DELAY = 0.25
 _BEAM_RANGE = 650
-_BEAM_PERIOD = 1.7
-_BEAM_DURATION = 0.9
-_BEAM_DAMAGE_INTERVAL = 0.45
+_BEAM_COOLDOWN = 0.85
 
 
 class HitResult(Enum):
@@ -122,16 +120,14 @@ class Battle:
         return [*events, *self._resolve_hits()]
 
     def _update_capital_ship(self, ship: CapitalShip, dt: float) -> Iterator[HitEvent]:
-        """Brake as the ship nears the arena, fire its beams in pulses, and destroy it if it is doomed."""
+        """Brake as the ship nears the arena, fire its beams, and destroy it if it is doomed."""
         speed_fraction = min(max(ship.center.length() / 600 - 0.5, 0.08), 1)
         ship.steer(ship.forward_vector + _get_containment_force(ship), speed_fraction, dt)
-        target = ship.beam_target or self._find_nearest_enemy(ship)
-        can_fire = ship.hull > 0 and ship.age % _BEAM_PERIOD > _BEAM_PERIOD - _BEAM_DURATION
-        is_in_range = target and target.hull > 0 and target.center.distance(ship.center) < _BEAM_RANGE
-        ship.beam_target = target if can_fire and is_in_range else None
-        if ship.beam_target and ship.age > ship.gun_ready_age:
-            ship.gun_ready_age = ship.age + _BEAM_DAMAGE_INTERVAL
-            yield HitEvent(ship, ship.beam_target, self._apply_damage(ship.beam_target, ship.damage))
+        target = self._find_nearest_enemy(ship)
+        can_fire = ship.hull > 0 and ship.age > ship.gun_ready_age
+        if can_fire and target and target.center.distance(ship.center) < _BEAM_RANGE:
+            ship.gun_ready_age = ship.age + _BEAM_COOLDOWN
+            yield HitEvent(ship, target, self._apply_damage(target, ship.damage))
         if ship.age > ship.destruction_age:
             ship.kill()
             self.capital_ship = None
