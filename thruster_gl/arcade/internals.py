@@ -51,9 +51,8 @@ class SpriteSnapshot(weakref.ref[BasicSprite]):
 
     def has_same_shape(self, sprite: BasicSprite) -> bool:
         """Return whether `sprite` still has the size and the texture of the snapshot."""
-        return (
-            sprite._width is self.width and sprite._height is self.height and sprite._texture is self.texture
-        )
+        has_same_size = sprite._width is self.width and sprite._height is self.height
+        return has_same_size and sprite._texture is self.texture
 
 
 def read_sprite_transform(sprite: BasicSprite) -> tuple[complex, complex, complex]:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from arcade import BasicSprite
@@ -79,7 +80,7 @@ class SpriteTracker:
         self.changed: dict[int, SpriteState] = {}
         self.released: dict[int, SpriteState] = {}
         self._individual: dict[int, SpriteState] = {}  # the sprites that are read one at a time, by row
-        self._update_count = 0
+        self._update_counter = count(1)  # of the updates that have had released states
         self._draws_since_update = 0
         self._draws_per_frame = 1
         self._allocator = RowAllocator(self.table)
@@ -141,21 +142,18 @@ class SpriteTracker:
 
     def begin_update(self) -> None:
         """Read every transform, and derive the states of the sprites that have changed in any other way."""
-        self._update_count += 1
-        if self.released and self._update_count % _RECLAIM_INTERVAL == 0:
+        if self.released and next(self._update_counter) % _RECLAIM_INTERVAL == 0:
             self.reclaim_storage()
         if self._draws_since_update:
             self._draws_per_frame = self._draws_since_update
             self._draws_since_update = 0
             self.frame += 1
         changed_lists = []
-        for tracked in tuple(self.lists.values()):
-            was_discarded = tracked.is_discarded
-            tracked.is_discarded = internals.is_discarded(tracked.reference)
-            if tracked.poll_list(self.frame) or tracked.is_discarded != was_discarded:
+        for tracked in self.lists.values():
+            is_discarded = internals.is_discarded(tracked.reference)
+            if tracked.poll_list(self.frame) or is_discarded != tracked.is_discarded:
+                tracked.is_discarded = is_discarded
                 changed_lists.append(tracked)
-                if tracked.reference() is None:
-                    del self.lists[tracked.observer]
         if changed_lists or self.dirty:
             self._derive_dirty_states(changed_lists)
 
@@ -176,6 +174,7 @@ class SpriteTracker:
         states = {row: state for tracked in changed_lists for row, state in tracked.members.items()}
         states |= {state.row: state for state in map(self.states.get, self.dirty) if state is not None}
         self.dirty.clear()
+        self.lists = {key: tracked for key, tracked in self.lists.items() if key.reference() is not None}
         for state in states.values():
             self.derive_state(state)
         return states.values()

@@ -72,6 +72,7 @@ class TrackedList:
         self.read_index: BatchIndex | None = None
         self.appearance: tuple[bytes, bytes] | None = None
         self._table = table
+        self._inputs: object = None
         self._storage: object = None
         self._rejoin_count = 0
         self._draw_count = self.observer.draw_count
@@ -85,11 +86,18 @@ class TrackedList:
 
     def poll_list(self, frame: int) -> bool:
         """Read the list, and return whether the states of the members may have changed."""
-        if self.observer.departures:
-            self.observer.flush_departures()
+        if (observer := self.observer).departures:
+            observer.flush_departures()
         if (sprites := self.reference()) is None:
             return True
         opacity, storage = internals.read_list_state(sprites)
+        draw_frame = frame if observer.draw_count else 0
+        inputs = (opacity, observer.draw_count, draw_frame, observer.rejoin_count, len(self.members))
+        if inputs == self._inputs and storage is self._storage:
+            return False
+        self._inputs = inputs
+        previous = (self.opacity, self.is_drawn, self.is_bulk)
+        self.opacity = opacity
         if self._draw_count != self.observer.draw_count:
             interval = frame - self._last_draw_frame
             if interval and self._draw_count:
@@ -98,13 +106,9 @@ class TrackedList:
             self._last_draw_frame = frame
         elif not (opacity and sprites.sprite_list):
             self._last_draw_frame = frame  # a game need not call `draw` on a hidden or empty list
-        is_drawn = self._draw_count > 0 and frame - self._last_draw_frame <= 1.5 * self._draw_interval
-        is_bulk = (count := len(self.members)) >= (_MIN_KEPT_BULK_COUNT if self.is_bulk else MIN_BULK_COUNT)
-        is_bulk = is_bulk and count >= len(sprites.sprite_list) * _MIN_BULK_FRACTION
-        has_changed = opacity != self.opacity or is_drawn != self.is_drawn or is_bulk != self.is_bulk
-        self.opacity = opacity
-        self.is_drawn = is_drawn
-        self.is_bulk = is_bulk
+        self.is_drawn = self._draw_count > 0 and frame - self._last_draw_frame <= 1.5 * self._draw_interval
+        min_count = _MIN_KEPT_BULK_COUNT if self.is_bulk else MIN_BULK_COUNT
+        self.is_bulk = len(self.members) >= max(min_count, len(sprites.sprite_list) * _MIN_BULK_FRACTION)
         if storage is not self._storage or self._rejoin_count != self.observer.rejoin_count:
             self._storage = storage
             self._rejoin_count = self.observer.rejoin_count
@@ -115,7 +119,7 @@ class TrackedList:
                     state.observer.mark_dirty()  # `clear(deep=False)` notifies no sprite
                 elif state.source is self:
                     slots[row] = slot
-        return has_changed
+        return previous != (self.opacity, self.is_drawn, self.is_bulk)
 
     def read_arrays(self, sprites: internals.AnySpriteList) -> list[SpriteState]:
         """Read the members whose source is this list, and return those that must be read individually.
