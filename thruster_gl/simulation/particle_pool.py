@@ -1,6 +1,7 @@
 """The state and motion of particles. Their rotation, size and color are functions of age in the shaders."""
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, ClassVar, override
 
 import numpy as np
@@ -10,7 +11,7 @@ from thruster_gl.config.registry import NO_STYLE, StyleRegistry
 from thruster_gl.core.datatypes import Array, BoolArray, FloatArray, IntArray, VectorArray
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
 from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS, Table, column, get_trimmed_length
-from thruster_gl.simulation.culling import Culler, gather_records
+from thruster_gl.simulation.culling import MIN_CULL_COUNT, Culler, gather_records
 from thruster_gl.simulation.effect_kind import Batch, EffectKind, Layer, Output, Shader, ViewBounds
 from thruster_gl.simulation.environment import MAX_TIME_STEP, CollisionPlane, Environment
 from thruster_gl.simulation.flames import RGB_MASK
@@ -50,6 +51,11 @@ def get_drag_integrals(drag: Any, time: Any, ops: MathOps) -> tuple[Floats, Floa
     change = ops.expm1(-drag * time)
     first = change / -drag
     return change + 1, first, (time - first) / drag
+
+
+def _gather_by_style(values: Any, style_indices: IntArray) -> VectorArray:
+    """Return each particle's value. The style index of a dead particle may be out of range."""
+    return np.asarray(values, np.complex64).take(style_indices, mode="clip")
 
 
 class SpawnSampler:
@@ -156,6 +162,7 @@ class ParticlePool(Table, EffectKind):
         self.styles = ParticleStyleRegistry()
         self._environment = environment
         self._culler = Culler()
+        self._get_streams = itemgetter(*self.stream_names)
         self._mapped_version: object = None
         self._mapped_indices = np.zeros(0, np.float32)
 
@@ -214,11 +221,15 @@ class ParticlePool(Table, EffectKind):
 
     @override
     def create_batch(self, view: ViewBounds) -> Batch:
-        rows = self._culler.cull_rows(range(self.row_count), view, self._find_visible)
-        if isinstance(rows, np.ndarray):
-            rows = rows[(self.life[rows] > 0) & (self.color[rows] > RGB_MASK)]
-        streams = [gather_records(self, name, rows) for name in self.stream_names]
-        return Batch(len(rows), streams, self.styles.version, self.styles, image=self.styles.atlas)
+        count = self.row_count
+        streams = self._get_streams(self.byte_views)
+        if count > MIN_CULL_COUNT:
+            rows = self._culler.cull_rows(range(count), view, self._find_visible)
+            if isinstance(rows, np.ndarray):
+                rows = rows[(self.life[rows] > 0) & (self.color[rows] > RGB_MASK)]
+                count = len(rows)
+                streams = [gather_records(self, name, rows) for name in self.stream_names]
+        return Batch(count, streams, self.styles.version, self.styles, 0.0, self.styles.atlas)
 
     def _spawn_due_particles(self, dt: float, wall_dt: float) -> None:
         """Spawn the particles of an update, after the existing ones have moved and before any collide."""
@@ -239,29 +250,25 @@ class ParticlePool(Table, EffectKind):
     def _advance(self, dt: float) -> None:
         """Age and move every particle by `dt` seconds. The coefficients are computed once per style."""
         count = self.row_count
-        life = self.life[:count]
-        life -= dt
-        gravity = self._environment.gravity
-        wind_step = self._environment.wind_velocity * dt
-        is_shared = self.styles.get_shared_value("motion") is not None
-        get_field = self.styles.get_shared_value if is_shared else self.styles.get_field_column
-        retention, first, second = self._get_step_integrals(
-            get_field("drag"), dt, SCALAR_OPS if is_shared else ARRAY_OPS
+        offset, velocity, life = self.offset[:count], self.velocity[:count], self.life[:count]
+        gravity, wind_velocity = self._environment.gravity, self._environment.wind_velocity
+        shared_motion = self.styles.get_shared_value("motion")
+        drag, gravity_scale = shared_motion or self.styles.get_field_column("motion")
+        factors: Sequence[Any] = self._get_step_integrals(
+            drag, dt, SCALAR_OPS if shared_motion else ARRAY_OPS
         )
-        factors: list[Any] = [first, retention]
-        if gravity or wind_step:
-            acceleration = gravity * get_field("gravity_scale")
-            factors += [acceleration * second + wind_step, acceleration * first]
-        if not is_shared:
-            indices = self.style_index[:count].astype(np.intp)  # a dead particle's may be out of range
-            factors = [np.asarray(values, np.complex64).take(indices, mode="clip") for values in factors]
-        offset = self.offset[:count]
-        velocity = self.velocity[:count]
-        offset += velocity * factors[0]
-        velocity *= factors[1]
-        if gravity or wind_step:
-            offset += factors[2]
-            velocity += factors[3]
+        retention, first, second = factors
+        if not shared_motion:
+            indices = self.style_index[:count].astype(np.intp)
+            retention, first = _gather_by_style(retention, indices), _gather_by_style(first, indices)
+        life -= dt
+        offset += velocity * first
+        velocity *= retention
+        if gravity or wind_velocity:
+            acceleration = gravity * gravity_scale
+            displacement, change = acceleration * second + wind_velocity * dt, acceleration * factors[1]
+            offset += displacement if shared_motion else _gather_by_style(displacement, indices)
+            velocity += change if shared_motion else _gather_by_style(change, indices)
 
     def _collide(self, plane: CollisionPlane, dt: float) -> None:
         """Reflect the particles that have reached `plane` in the last `dt` seconds, or spawned beyond it."""

@@ -160,6 +160,7 @@ class Simulation:
         thrusters.particles_style_index[index] = NO_STYLE
         thrusters.min_shield_radius[index] = 0.0
         thrusters.spawn_accumulator[index] = 0.0
+        thrusters.spark_alpha_bits[index] = flames.ALPHA_MASK  # as it usually stays, so no spark is rewritten
         # Set now, so that a draw before the first update shows the flame
         thrusters.current_throttle[index] = flames.get_target_throttle(thrusters, index)
         thrusters.flame_style_index[index] = self.styles.register_styles(style)

@@ -83,7 +83,6 @@ class SparkPool(ParticlePool):
 
     @override
     def _spawn_due_particles(self, dt: float, wall_dt: float) -> None:
-        self.flush()
         rows = self._flames.allocator.get_rows_to_process()
         max_spawns_per_row = self._flame_styles.get_field_max("spark_rate") * dt
         if not max_spawns_per_row or not len(rows):
@@ -117,7 +116,7 @@ class SparkPool(ParticlePool):
         limit = style.spark_burst * ops.maximum(thrusters.spawn_rate[index] / _REFERENCE_SPAWN_RATE, 1.0)
         accumulator = ops.minimum(accumulator + 1, limit)
         count = ops.minimum(accumulator, style.max_sparks)
-        thrusters.spawn_accumulator[index] = accumulator % 1
+        thrusters.spawn_accumulator[index] = accumulator - ops.floor(accumulator)
         return [
             (thrusters, rows, thrusters.spawn_accumulator[rows] + younger_count, ops)
             for rows, younger_count in ops.repeat_rows(index, ops.truncate(count))
@@ -174,6 +173,11 @@ class SparkPool(ParticlePool):
         thrusters = self._thrusters
         row_count = thrusters.row_count
         style = self._flame_styles.get_style(thrusters.flame_style_index[:row_count])
+        spark_count = self.row_count + sum(ops.count_rows(index) for _, index, _, ops in batches)
+        if type(style.max_sparks) is int and (headroom := style.max_sparks - spark_count) > 1:
+            # There is room even if one thruster owns every spark.
+            return float(_get_time_to_fill(headroom, self._flame_styles.get_field_max("spark_rate")))
+
         owner = self.owner[: self.row_count]
         is_live = self.life[: self.row_count] > 0
         live_counts = np.bincount((owner - NO_OWNER) * is_live, minlength=row_count + 1)[1:]
