@@ -78,7 +78,8 @@ class ArcadeBackend:
         blend_function = ctx.blend_func
         had_blending = ctx.is_enabled(ctx.BLEND)
         for unit in _SPRITE_TEXTURE_UNITS:
-            device.borrow_unit(unit)
+            self._gl.active_texture(opengl.TEXTURE0 + unit)
+            device.borrow_active_unit(unit)
         try:
             for sprites in sprite_lists:
                 sprites.draw(
@@ -105,7 +106,7 @@ def draw_post_effects(
         raise make_value_error("emissive", "a list of SpriteLists", emissive)
     backend = get_backend()
     if view := backend.read_view():
-        draw_emissive = partial(backend.draw_sprites, sprite_lists) if any(sprite_lists) else None
+        draw_emissive = partial(backend.draw_sprites, sprite_lists) if sprite_lists else None
         backend.post_processor.draw(simulation, view, strengths, opacities, draw_emissive)
 
 

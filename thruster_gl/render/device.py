@@ -1,10 +1,13 @@
 """One OpenGL context: creates its objects, and saves and restores the host's state around a draw."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import byref, c_int, c_uint, c_void_p, sizeof, string_at
-from itertools import accumulate
-from typing import NamedTuple, Protocol
+from functools import cache
+from itertools import accumulate, starmap
+from operator import call
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +18,8 @@ from thruster_gl.simulation.effect_kind import ADDITIVE_PASS, ALPHA_PASS, MULTIP
 
 type BlendFunction = tuple[int, int, int, int]
 """The arguments of `glBlendFuncSeparate`."""
+type Command = tuple[Any, ...]
+"""A function, followed by its arguments."""
 type Texels = NDArray[np.float32] | NDArray[np.uint8]
 type TextureFormat = tuple[int, int, int]
 """The internal format, the pixel format and the pixel type of `glTexImage2D`."""
@@ -30,7 +35,8 @@ SAMPLER_SLOTS = {"styles": 0, "noise_texture": 1, "image": 2}  # of the effects
 SAMPLER_SLOTS |= {"scene": 0, "bloom": 1, "light": 2, "emission": 3, "displacement": 4, "other_scene": 3}
 """How many units below `Device.texture_unit` each sampler reads. No program uses two that share a slot."""
 
-_CAPABILITIES = ((opengl.BLEND, True), (opengl.DEPTH_TEST, False), (opengl.CULL_FACE, False))
+_CAPABILITIES = {opengl.BLEND: True, opengl.DEPTH_TEST: False, opengl.CULL_FACE: False}  # while drawing
+_DEFAULT_EQUATIONS = [opengl.FUNC_ADD, opengl.FUNC_ADD]
 
 _DEFAULT_UNPACK_STATE = {
     opengl.UNPACK_ALIGNMENT: 4,
@@ -78,6 +84,11 @@ def get_blend_function(blend_pass: int, output: Output, is_float_target: bool) -
     return blend_function
 
 
+def run_commands(commands: Iterable[Command]) -> None:
+    """Call each function, in a loop that executes no bytecode."""
+    deque(starmap(call, commands), 0)
+
+
 class HostProgram(Protocol):
     """A linked program of `arcade.gl` or moderngl, which deletes the GL object when it is collected."""
 
@@ -106,15 +117,12 @@ class StateQuery:
         offsets = accumulate(value_counts.values(), initial=0)
         self._gl = gl
         self._results = memoryview(results).cast("B").cast("i")  # faster to read than a ctypes array
-        self._queries = [
-            (parameter, byref(results, next(offsets) * sizeof(c_int))) for parameter in value_counts
-        ]
+        self._parameters = list(value_counts)
+        self._pointers = [byref(results, next(offsets) * sizeof(c_int)) for _ in value_counts]
 
     def read_values(self) -> list[int]:
         """Return the values of all parameters, one after another."""
-        get_integerv = self._gl.get_integerv
-        for parameter, pointer in self._queries:
-            get_integerv(parameter, pointer)
+        any(map(self._gl.get_integerv, self._parameters, self._pointers))  # noqa: B912 (a loop in C)
         return self._results.tolist()
 
 
@@ -148,7 +156,8 @@ class Device:
         self._integer = c_int()
         self._integer_pointer = byref(self._integer)
         self._state_query = StateQuery(self.gl, dict.fromkeys(_SAVED_PARAMETERS, 1))
-        self._saved_units: dict[int, tuple[int, int]] = {}  # the host's texture and sampler
+        self._unit_query = StateQuery(self.gl, {opengl.TEXTURE_BINDING_2D: 1, opengl.SAMPLER_BINDING: 1})
+        self._saved_units: dict[int, list[int]] = {}  # the host's texture and sampler
         self._saved_state: list[int] = []
         self._toggled_capabilities: list[tuple[int, bool]] = []
 
@@ -156,14 +165,11 @@ class Device:
         """Save the host's state, and set the state for drawing."""
         gl = self.gl
         self._saved_state = saved_state = self._state_query.read_values()
-        self._toggled_capabilities = []
-        for capability, is_needed in _CAPABILITIES:
-            if gl.is_enabled(capability) != is_needed:
-                (gl.enable if is_needed else gl.disable)(capability)
-                self._toggled_capabilities.append((capability, is_needed))
-        rgb_equation, alpha_equation = saved_state[4:6]
-        if rgb_equation != opengl.FUNC_ADD or alpha_equation != opengl.FUNC_ADD:
-            gl.blend_equation_separate(opengl.FUNC_ADD, opengl.FUNC_ADD)
+        self._toggled_capabilities = _find_toggles(*map(gl.is_enabled, _CAPABILITIES))
+        for capability, is_needed in self._toggled_capabilities:
+            (gl.enable if is_needed else gl.disable)(capability)
+        if saved_state[4:6] != _DEFAULT_EQUATIONS:
+            gl.blend_equation_separate(*_DEFAULT_EQUATIONS)
         gl.active_texture(opengl.TEXTURE0 + self.texture_unit)
 
     def __exit__(self, *exception: object) -> None:
@@ -171,10 +177,11 @@ class Device:
         gl = self.gl
         for capability, was_needed in self._toggled_capabilities:
             (gl.disable if was_needed else gl.enable)(capability)
-        rgb_equation, alpha_equation, program, vertex_array, buffer, texture_unit = self._saved_state[4:]
-        gl.blend_func_separate(*self._saved_state[:4])
-        if rgb_equation != opengl.FUNC_ADD or alpha_equation != opengl.FUNC_ADD:
-            gl.blend_equation_separate(rgb_equation, alpha_equation)
+        state = self._saved_state
+        program, vertex_array, buffer, texture_unit = state[6:]
+        gl.blend_func_separate(*state[:4])
+        if state[4:6] != _DEFAULT_EQUATIONS:
+            gl.blend_equation_separate(*state[4:6])
         # A garbage collection during the draw may have deleted one of these, and binding it is an error.
         gl.use_program(program if program and gl.is_program(program) else 0)
         gl.bind_vertex_array(vertex_array if vertex_array and gl.is_vertex_array(vertex_array) else 0)
@@ -189,19 +196,20 @@ class Device:
 
     def bind_textures(self, textures: Mapping[str, int]) -> None:
         """Bind a texture to each of these samplers."""
+        gl = self.gl
         for sampler_name, texture in textures.items():
-            self.borrow_unit(self.texture_unit - SAMPLER_SLOTS[sampler_name])
-            self.gl.bind_texture(opengl.TEXTURE_2D, texture)
-        self.gl.active_texture(opengl.TEXTURE0 + self.texture_unit)
+            unit = self.texture_unit - SAMPLER_SLOTS[sampler_name]
+            gl.active_texture(opengl.TEXTURE0 + unit)
+            if unit not in self._saved_units:
+                self.borrow_active_unit(unit)
+            gl.bind_texture(opengl.TEXTURE_2D, texture)
+        gl.active_texture(opengl.TEXTURE0 + self.texture_unit)
 
-    def borrow_unit(self, unit: int) -> None:
-        """Activate a texture unit and unbind its sampler object. Its bindings are restored on exit."""
-        self.gl.active_texture(opengl.TEXTURE0 + unit)
-        if unit not in self._saved_units:
-            sampler = self.read_integer(opengl.SAMPLER_BINDING)
-            self._saved_units[unit] = (self.read_integer(opengl.TEXTURE_BINDING_2D), sampler)
-            if sampler:
-                self.gl.bind_sampler(unit, 0)
+    def borrow_active_unit(self, unit: int) -> None:
+        """Unbind the sampler object of the active texture unit, and restore the unit's bindings on exit."""
+        _, sampler = self._saved_units[unit] = self._unit_query.read_values()
+        if sampler:
+            self.gl.bind_sampler(unit, 0)
 
     def read_integer(self, parameter: int) -> int:
         """Return a single value of the GL state."""
@@ -278,6 +286,12 @@ class Device:
         get_parameter = self.gl.get_framebuffer_attachment_parameteriv
         get_parameter(opengl.DRAW_FRAMEBUFFER, attachment, parameter, self._integer_pointer)
         return self._integer.value
+
+
+@cache
+def _find_toggles(*states: int) -> list[tuple[int, bool]]:
+    """Return the items of `_CAPABILITIES` that differ from `states`."""
+    return [item for item, state in zip(_CAPABILITIES.items(), states, strict=True) if item[1] != state]
 
 
 def generate_name(generate: GLFunction) -> int:

@@ -61,7 +61,7 @@ class PipelineCache:
         return texture
 
     def _compile_program(self, kind_class: type[EffectKind], shader: Shader, has_pixel_grid: bool) -> Program:
-        layout = get_style_layout(kind_class)
+        layout = get_style_layout(kind_class)  # type: ignore[arg-type]
         return Program(
             self.device, build_sources(shader.name, layout, PIXEL_GRID=has_pixel_grid, **shader.switches)
         )

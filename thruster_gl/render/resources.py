@@ -1,7 +1,7 @@
 """The data that the shaders of one kind read: its vertex buffer, its style texture and its image."""
 
 from collections.abc import Mapping, Sequence
-from ctypes import c_char, c_ssize_t, c_void_p, memmove
+from ctypes import c_char, c_float, c_int, c_ssize_t, c_void_p, memmove
 from itertools import accumulate
 
 import numpy as np
@@ -30,14 +30,15 @@ class KindResources:
     """The batch of one kind that was uploaded last. Use it only inside `with device:`.
 
     Attributes:
+        instance_count: It is mutable, as is `time`, so that recorded commands read the current value.
         shaders: The batch's shaders in draw order, each with its blend passes.
         version: The version of the batch to which `shaders` and the style texture belong.
     """
 
     def __init__(self, device: Device, kind_class: type[EffectKind]) -> None:
         self.kind_class = kind_class
-        self.instance_count = 0
-        self.time = 0.0
+        self.instance_count = c_int()
+        self.time = c_float()
         self.shaders: Mapping[Shader, int] = {}
         self.version = object()
         self._device = device
@@ -45,7 +46,7 @@ class KindResources:
         self._stream_sizes: list[int] = []
         self._size = c_ssize_t()
         self._vertex_arrays: dict[Program, _VertexArray] = {}
-        self._layout = layout = get_style_layout(kind_class)
+        self._layout = layout = get_style_layout(kind_class)  # type: ignore[arg-type]
         self.style_texture = device.create_texture()
         style_shape = layout.get_texture_shape(1) if layout else (1, 1, 4)
         device.write_texture(self.style_texture, np.zeros(style_shape, np.float32))
@@ -60,9 +61,9 @@ class KindResources:
         capacity: that seldom changes, and a driver recycles storage only if its size is the same.
         """
         gl = self._device.gl
-        self.instance_count, streams, _, _, self.time, image = batch
+        self.instance_count.value, streams, _, _, self.time.value, image = batch
         gl.bind_buffer(opengl.ARRAY_BUFFER, self._buffer)
-        stream_sizes = [len(stream) for stream in streams]
+        stream_sizes = [*map(len, streams)]
         if stream_sizes != self._stream_sizes:
             self._resize_buffer(stream_sizes)
         if self._size.value <= MAX_JOINED_BYTES:
@@ -106,7 +107,7 @@ class KindResources:
             raise MemoryError(f"the OpenGL driver cannot map a vertex buffer of {self._size.value:,} bytes")
         try:
             for stream, dtype in zip(streams, self.kind_class.record_dtypes, strict=True):
-                memmove(address, _get_pointer(stream), self.instance_count * dtype.itemsize)
+                memmove(address, _get_pointer(stream), self.instance_count.value * dtype.itemsize)
                 address += len(stream)
         finally:
             gl.unmap_buffer(opengl.ARRAY_BUFFER)

@@ -99,6 +99,7 @@ class StyleLayout:
         return texels
 
 
+@cache
 def get_style_layout(kind_class: type[EffectKind]) -> StyleLayout | None:
     """Return the layout that all shaders of a kind share, or None if it has no styles."""
     if kind_class.style_class is None:

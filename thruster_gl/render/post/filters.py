@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from thruster_gl.render import opengl
-from thruster_gl.render.device import BlendFunction, Device, generate_name
+from thruster_gl.render.device import BlendFunction, Command, Device, generate_name, run_commands
 from thruster_gl.render.pipeline import Program
 from thruster_gl.render.shader_builder import build_sources
 from thruster_gl.render.targets import RenderTexture
@@ -65,6 +65,8 @@ class BlurPyramid:
         self._gl = device.gl
         self._extract = Filter(device, "post_extract")
         self._blur = Filter(device, "post_blur")
+        # `size` is only a part of the key.
+        self._get_blur_commands = lru_cache(maxsize=8)(lambda weights, size: self._record_blur(weights))
 
     def draw(self, scene: int, emission: int, geometry: bytes, art_scale: float) -> None:
         """Fill the first level from two textures, given the pixels per art pixel."""
@@ -75,16 +77,34 @@ class BlurPyramid:
         self._extract.draw(geometry + pack_vector(weights[0], 0, 0, 0))
 
         self._blur.activate()
-        for index in range(1, len(weights)):
-            self._resample_level(levels[index - 1], levels[index], 2.0, weights[index] / weights[index - 1])
-        self._gl.blend_func_separate(*_ADD_COLOR_REPLACE_ALPHA)
-        for index in range(len(weights) - 1, 0, -1):
-            self._resample_level(levels[index], levels[index - 1], 0.5, 1.0)
+        run_commands(self._get_blur_commands(weights, levels[0].size))
 
-    def _resample_level(self, source: RenderTexture, target: RenderTexture, step: float, gain: float) -> None:
-        target.bind_framebuffer()
-        self._gl.bind_texture(opengl.TEXTURE_2D, source.texture)
-        self._blur.draw(pack_vector(*source.size, step, gain))
+    def _record_blur(self, weights: tuple[float, ...]) -> list[Command]:
+        levels = self.levels
+        commands = []
+        for index in range(1, len(weights)):
+            commands += self._record_step(
+                levels[index - 1], levels[index], weights[index] / weights[index - 1]
+            )
+        commands.append((self._gl.blend_func_separate, *_ADD_COLOR_REPLACE_ALPHA))
+        for index in range(len(weights) - 1, 0, -1):
+            commands += self._record_step(levels[index], levels[index - 1], 1.0)
+        return commands
+
+    def _record_step(self, source: RenderTexture, target: RenderTexture, gain: float) -> list[Command]:
+        gl = self._gl
+        return [
+            (gl.bind_framebuffer, opengl.DRAW_FRAMEBUFFER, target.framebuffer),
+            (gl.viewport, 0, 0, *target.size),
+            (gl.bind_texture, opengl.TEXTURE_2D, source.texture),
+            (
+                gl.uniform_4fv,
+                self._blur.location,
+                1,
+                pack_vector(*source.size, target.scale / source.scale, gain),
+            ),
+            (gl.draw_arrays_instanced, opengl.TRIANGLE_STRIP, 0, 3, 1),
+        ]
 
 
 @lru_cache(maxsize=8)

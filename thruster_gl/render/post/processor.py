@@ -10,7 +10,7 @@ Only the copies of the frame and the composite are at full resolution.
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from thruster_gl.render.pipeline import OPACITY, Uniforms
 from thruster_gl.render.post.filters import BlurPyramid, Filter, pack_vector
 from thruster_gl.render.renderer import FleetRenderer, get_view_bounds, snap_view
 from thruster_gl.render.targets import BUFFER_MARGIN, RGBA8_FORMAT, HostTarget, PixelRect, RenderTexture
-from thruster_gl.render.view import ViewTransform
+from thruster_gl.render.view import ClipVector, ViewTransform
 from thruster_gl.simulation.effect_kind import LAYERS, Layer, Output
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.simulation import Simulation
@@ -128,10 +128,9 @@ class _Passes:
         self._displacement = RenderTexture(device, 4)
         self._light = RenderTexture(device, 8)
         self._sprites = RenderTexture(device, 1, RGBA8_FORMAT)
-        self._emissive = Filter(device, "post_emissive")
         self._occlusion = Filter(device, "post_occlusion")
         self._pyramid = BlurPyramid(device)
-        self._get_composite = cache(partial(Filter, device, "post_composite"))
+        self._get_filter = cache(partial(Filter, device))
         self._region_size = (0, 0)
 
     def begin_frame(
@@ -142,7 +141,9 @@ class _Passes:
         self._host = host
         self._scene = call.before.texture
         self._pixel_size = environment.pixel_size or 0.0
-        self._view = view = _fit_view(view, host.viewport, host.region)
+        self._view = view = ViewTransform(
+            view.origin, *_fit_projection(view[1:4], host.viewport, host.region)
+        )
         art_scale = view.get_pixels_per_unit() * environment.unit  # follows the zoom and the pixel ratio
         self._art_scale = min(max(art_scale, _MIN_ART_SCALE), _MAX_ART_SCALE)
         self._uniforms.set_view(environment, view, 1.0)
@@ -156,7 +157,6 @@ class _Passes:
         calls = [replace(call, steps=LAYERS, is_pending=True, after=call.before), call]
         for draw_list in draw_lists:
             self.draw_buffers(draw_list, dict.fromkeys(LAYERS, 1.0), Strengths(1, 1, 1, 0), calls)
-        self.add_emissive_sprites(lambda: None)
         self._pyramid.draw(self._scene, self._emission.texture, self._host.geometry, self._art_scale)
 
     def draw_buffers(
@@ -190,8 +190,9 @@ class _Passes:
         self._gl.viewport(*self._host.viewport.to_box())
         draw_sprites()
         self._emission.bind_framebuffer()
-        self._emissive.activate(_ADD, other_scene=self._sprites.texture, scene=self._scene)
-        self._filter_emission(self._emissive)
+        emissive = self._get_filter("post_emissive")
+        emissive.activate(_ADD, other_scene=self._sprites.texture, scene=self._scene)
+        self._filter_emission(emissive)
 
     def draw_composite(self, strengths: Strengths) -> None:
         """Blur the emission, and resample the copy of the frame into the host's target with its effects."""
@@ -200,7 +201,7 @@ class _Passes:
         if strengths.bloom or strengths.lighting:  # lighting needs the ambient brightness
             self._pyramid.draw(self._scene, emission, host.geometry, self._art_scale)
         host.bind_rect(host.area)
-        composite = self._get_composite(bool(self._pixel_size))
+        composite = self._get_filter("post_composite", bool(self._pixel_size))
         composite.activate(
             scene=self._scene,
             emission=emission,
@@ -233,14 +234,17 @@ class _Passes:
             draw_list.draw_layer(layer, output, self._uniforms)
 
 
-def _fit_view(view: ViewTransform, viewport: PixelRect, region: PixelRect) -> ViewTransform:
-    """Return the view that shows in `region` what `view` would show there if `viewport` had no edges."""
+@lru_cache(maxsize=8)
+def _fit_projection(
+    projection: tuple[ClipVector, ...], viewport: PixelRect, region: PixelRect
+) -> tuple[ClipVector, ClipVector, ClipVector, tuple[int, int]]:
+    """Return the fields of the view of `region`, except the origin, given those for `viewport`."""
     left, bottom, width, height = region.to_box()
     x_scale = (viewport.right - viewport.left) / width
     y_scale = (viewport.top - viewport.bottom) / height
     x_offset = (viewport.left + viewport.right - 2 * left) / width - 1
     y_offset = (viewport.bottom + viewport.top - 2 * bottom) / height - 1
     x_axis, y_axis, translation = [
-        (x * x_scale + w * x_offset, y * y_scale + w * y_offset, w) for x, y, w in view[1:4]
+        (x * x_scale + w * x_offset, y * y_scale + w * y_offset, w) for x, y, w in projection
     ]
-    return ViewTransform(view.origin, x_axis, y_axis, translation, (width, height))
+    return x_axis, y_axis, translation, (width, height)
