@@ -110,7 +110,7 @@ class SpriteTracker:
     def is_current(self, state: SpriteState, sprite: BasicSprite) -> bool:
         """Return whether `state` still has the lists and the shape of its sprite."""
         has_same_lists = id(sprite) not in self.dirty and len(sprite.sprite_lists) == len(state.lists)
-        return has_same_lists and state.has_same_shape(sprite)
+        return has_same_lists and state() is sprite and state.has_same_shape(sprite)
 
     def reclaim_storage(self) -> None:
         """Stop tracking the sprites that nothing uses any longer, and shrink the storage."""

@@ -166,12 +166,10 @@ class ThrusterList(Fleet):
             strafe: The thrust toward the ship's right, from -1 to 1.
             turn: The clockwise torque, from -1 to 1.
         """
-        command = (
-            clamp_command("forward", forward),
-            clamp_command("strafe", strafe),
-            clamp_command("turn", turn),
-        )
-        if state := self._synchronizer.get_state(sprite):
+        command = clamp_command(forward, strafe, turn)
+        tracker = self._synchronizer.tracker
+        state = tracker.states.get(id(sprite))
+        if (state and tracker.is_current(state, sprite)) or (state := self._synchronizer.get_state(sprite)):
             allocator = self._simulation.flames.thrust_allocator
             if state.allocation is None or state.allocation.version is not allocator.version:
                 forces = {attachment.row: attachment.force for attachment in state.nozzles}

@@ -5,23 +5,23 @@ sum of its layout's solutions for the six directions. Each one is computed when 
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from thruster_gl.config.flame import FlameStyle
 from thruster_gl.config.registry import StyleRegistry
-from thruster_gl.core.datatypes import FloatArray, Scalar
+from thruster_gl.core.datatypes import FloatArray
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.table import MAX_SCALAR_ROWS, DirtySet
 from thruster_gl.core.validation import validate_number
 from thruster_gl.simulation.flames import ThrusterTable
 from thruster_gl.simulation.thrust_solver import DIRECTIONS, solve_directions
 
+_PLAIN_TYPES = frozenset((float, int))
 _UNSOLVED = 1e300  # the throttle of a direction until it is solved, so that any use of it saturates
 
 
@@ -64,6 +64,33 @@ class NozzleSet(NamedTuple):
     version: object
 
 
+class _Batch:
+    """The ships that have the same number of nozzles."""
+
+    def __init__(self, ships: Sequence[NozzleSet], nozzle_count: int) -> None:
+        indices = [index for index, ship in enumerate(ships) if len(ship.rows) == nozzle_count]
+        self.indices = np.array(indices)
+        self.rows = np.fromiter(chain.from_iterable(ships[index].rows for index in indices), np.intp)
+        self._layouts = [ships[index].layout for index in indices]
+        self._solutions = np.concatenate([layout.solutions for layout in self._layouts])
+
+    def mix_solutions(self, weights: FloatArray) -> FloatArray:
+        """Return each ship's throttles from 0 to 1, given the weight of each of its directions."""
+        if np.count_nonzero(is_missing := weights * (self._solutions[..., 0] == _UNSOLVED)):
+            missing = np.argwhere(is_missing).tolist()
+            problems = list({(self._layouts[ship], direction) for ship, direction in missing})
+            forces = np.array([layout.forces for layout, _ in problems])
+            results = solve_directions(forces, np.array([direction for _, direction in problems]))
+            for (layout, direction), result in zip(problems, results, strict=True):
+                layout.solutions[0, direction] = result
+            self._solutions = np.concatenate([layout.solutions for layout in self._layouts])
+        throttles: FloatArray = np.einsum("sd,sdn->sn", weights, self._solutions)
+        if np.count_nonzero(throttles > 1):  # only the axes that share a saturated nozzle are scaled down
+            peaks: FloatArray = ((self._solutions > 0) * throttles[:, None]).max(axis=2, initial=1)
+            throttles = np.einsum("sd,sdn->sn", weights / peaks, self._solutions).clip(max=1)
+        return np.maximum(throttles, 0)
+
+
 class ThrustAllocator:
     """Sets the throttles of ships from their commands.
 
@@ -75,8 +102,10 @@ class ThrustAllocator:
     def __init__(
         self, thrusters: ThrusterTable, styles: StyleRegistry[FlameStyle], dirty_rows: DirtySet
     ) -> None:
-        self.commands: dict[int, tuple[NozzleSet, tuple[float, float, float]]] = {}
+        self.commands: dict[int, tuple[NozzleSet, Sequence[float]]] = {}
         self.version = object()
+        self._batched_ships: tuple[NozzleSet, ...] = ()
+        self._batches: list[_Batch] = []
         self._thrusters = thrusters
         self._styles = styles
         self._dirty_rows = dirty_rows
@@ -93,27 +122,33 @@ class ThrustAllocator:
 
     def apply_commands(self) -> None:
         """Write the throttles of all stored commands, in one batch per nozzle count."""
-        batches = defaultdict(list)
-        is_few = len(self.commands) <= MAX_SCALAR_ROWS
-        for ship, command in self.commands.values():
-            if ship.rows and not (is_few and self._write_unsaturated(ship, command)):
-                batches[len(ship.rows)].append((ship.rows, ship.layout, command))
+        pending = list(self.commands.values())
         self.commands.clear()
-        for batch in batches.values():
-            ship_rows, layouts, commands = zip(*batch, strict=True)
-            weights = np.fromiter(chain.from_iterable(commands), float).reshape(-1, 3) @ DIRECTIONS.T
-            throttles = _mix_solutions(layouts, np.maximum(weights, 0)).ravel()
-            rows = np.fromiter(chain.from_iterable(ship_rows), np.intp)
-            self._dirty_rows.mark_rows(rows[self._thrusters.throttle[rows] != throttles])
-            self._thrusters.throttle[rows] = throttles
+        if len(pending) <= MAX_SCALAR_ROWS:
+            pending = [
+                (ship, command) for ship, command in pending if not self._write_unsaturated(ship, command)
+            ]
+        if not pending:
+            return
+        ships, commands = zip(*pending, strict=True)
+        if ships != self._batched_ships:  # most games steer the same ships in every frame
+            self._batched_ships = ships
+            self._batches = [_Batch(ships, count) for count in {len(ship.rows) for ship in ships} - {0}]
+        weights = np.maximum(
+            np.fromiter(chain.from_iterable(commands), float).reshape(-1, 3) @ DIRECTIONS.T, 0
+        )
+        for batch in self._batches:
+            throttles = batch.mix_solutions(weights[batch.indices]).ravel()
+            self._dirty_rows.mark_rows(batch.rows[self._thrusters.throttle[batch.rows] != throttles])
+            self._thrusters.throttle[batch.rows] = throttles
 
-    def _write_unsaturated(self, ship: NozzleSet, command: tuple[float, float, float]) -> bool:
+    def _write_unsaturated(self, ship: NozzleSet, command: Sequence[float]) -> bool:
         """Write one ship's throttles without the cost of array calls, or return False if any exceeds 1."""
         weights = [max(sign * value, 0.0) for sign in (1, -1) for value in command]
         throttles = [
             max(math.sumprod(weights, values), 0.0) for values in ship.layout.solutions[0].T.tolist()
         ]
-        if is_unsaturated := max(throttles) <= 1:
+        if is_unsaturated := max(throttles, default=0) <= 1:
             column = self._thrusters.scalar_view.throttle
             for row, throttle in zip(ship.rows, throttles, strict=True):
                 if column[row] != throttle:
@@ -125,25 +160,10 @@ class ThrustAllocator:
         return self._styles.styles[self._thrusters.scalar_view.flame_style_index[row]].has_flame
 
 
-def clamp_command(name: str, command: Scalar) -> float:
-    """Validate one axis of a command, and clamp it to the range from -1 to 1."""
-    if type(command) in (float, int) and -1 <= command <= 1:
-        return float(command)
-    return min(max(validate_number(name, command), -1.0), 1.0)
-
-
-def _mix_solutions(layouts: Sequence[_Layout], weights: FloatArray) -> FloatArray:
-    """Return each ship's throttles from 0 to 1, given the weight of each of its directions."""
-    solutions = np.concatenate([layout.solutions for layout in layouts])
-    if np.count_nonzero(is_missing := weights * (solutions[..., 0] == _UNSOLVED)):
-        problems = list({(layouts[ship], direction) for ship, direction in np.argwhere(is_missing).tolist()})
-        forces = np.array([layout.forces for layout, _ in problems])
-        results = solve_directions(forces, np.array([direction for _, direction in problems]))
-        for (layout, direction), result in zip(problems, results, strict=True):
-            layout.solutions[0, direction] = result
-        return _mix_solutions(layouts, weights)
-    throttles: FloatArray = np.einsum("sd,sdn->sn", weights, solutions)
-    if np.count_nonzero(throttles > 1):  # only the axes that share a saturated nozzle are scaled down
-        peaks: FloatArray = ((solutions > 0) * throttles[:, None]).max(axis=2, initial=1)
-        throttles = np.einsum("sd,sdn->sn", weights / peaks, solutions).clip(max=1)
-    return np.maximum(throttles, 0)
+def clamp_command(forward: Any, strafe: Any, turn: Any) -> Sequence[float]:
+    """Validate a command, and clamp each axis to the range from -1 to 1."""
+    is_plain = type(forward) in _PLAIN_TYPES and type(strafe) in _PLAIN_TYPES and type(turn) in _PLAIN_TYPES
+    if is_plain and -1 <= forward <= 1 and -1 <= strafe <= 1 and -1 <= turn <= 1:
+        return forward, strafe, turn
+    axes = {"forward": forward, "strafe": strafe, "turn": turn}
+    return [min(max(validate_number(name, value), -1.0), 1.0) for name, value in axes.items()]
