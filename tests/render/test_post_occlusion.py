@@ -52,11 +52,11 @@ def bind_bloom(flames):
 @parametrize_order
 @pytest.mark.parametrize("hull_color", [GRAY, (0, 0, 0, 255), (240, 150, 40, 255), WHITE])
 @pytest.mark.parametrize("style", [NO_SPARKS, ROCKET], ids=["classic", "rocket"])
-def test_flame_under_hull_gives_no_bloom(renderer, style, hull_color, is_layered):
+def test_flame_under_hull_gives_no_bloom(arcade_renderer, style, hull_color, is_layered):
     flames = create_flame(style)
-    visible = render_change(renderer, flames, BLOOM_ONLY)
+    visible = render_change(arcade_renderer, flames, BLOOM_ONLY)
     covered = render_change(
-        renderer, flames, BLOOM_ONLY, hulls=[(FLAME_BOX, hull_color)], is_layered=is_layered
+        arcade_renderer, flames, BLOOM_ONLY, hulls=[(FLAME_BOX, hull_color)], is_layered=is_layered
     )
     max_fraction = 0.2 if hull_color == WHITE else 0.01  # white paint does not change a white core
     assert covered[:95].sum() <= max_fraction * visible[:95].sum()
