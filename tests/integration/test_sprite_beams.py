@@ -142,6 +142,20 @@ def test_beam_fades_out_in_place_and_is_removed_with_its_sprite(index, event):
     assert not beam.alive
 
 
+@pytest.mark.parametrize("beam_count", [1, 40])
+@pytest.mark.parametrize("dt", [0, DT], ids=["hit_stop", "running"])
+def test_beam_is_visible_if_target_is_killed_before_first_update(arcade_renderer, beam_count, dt):
+    ship, enemy = _sprites = create_boxes((-100, 0), (100, 0))
+    flames = ThrusterList(seed=0)
+    shots = [flames.add_beam(ship, enemy, duration=0.3) for _ in range(beam_count)]
+    enemy.kill()
+    flames.update(dt)
+    assert all(shot.alive for shot in shots)
+    assert sum_brightness(arcade_renderer.render_image(flames)) > 0
+    simulate_seconds(flames, 0.2)
+    assert not any(shot.alive for shot in shots)
+
+
 def test_beam_survives_if_target_is_replaced_while_it_fades():
     ship, first_enemy, second_enemy = sprites = create_boxes((0, 0), (200, 0), (0, 200))
     flames = ThrusterList()

@@ -45,7 +45,7 @@ class IntegerValidator(NumberValidator):
         """Return `value` as an integer, or raise a `ValueError` that names the field `name`."""
         number = super().__call__(name, value)
         if not number.is_integer():
-            raise make_value_error(name, f"an integer from {self.minimum} to {self.maximum}", value)
+            raise make_value_error(name, f"an integer from {self.minimum:g} to {self.maximum:g}", value)
         return int(number)
 
 

@@ -205,10 +205,14 @@ class BeamPool(_BeamTable, EffectKind):
             change = ops.where(beams.firing[index] & has_ends, dt / fade_in, -dt / fade_out)
             remaining_time = beams.remaining_time[index] = beams.remaining_time[index] - dt
             intensity = ops.minimum(beams.intensity[index] + change, remaining_time / fade_out)
-            beams.intensity[index] = ops.clip(intensity, 0.0, 1.0)
-            has_ended = (remaining_time < _TIME_TOLERANCE) | (ops.logical_not(has_ends) & (intensity <= 0))
+            has_expired = remaining_time < _TIME_TOLERANCE
+            has_ended = has_expired | (ops.logical_not(has_ends) & (intensity <= 0))
             if ops.any(has_ended):
-                ended_rows.extend(map(int, ops.select_rows(index, has_ended)))
+                # A shot that kills its target before its first update fades out from its full intensity.
+                is_new = beams.firing[index] & (beams.intensity[index] == 0) & ops.logical_not(has_expired)
+                intensity = ops.where(has_ended & is_new, 1.0, intensity)
+                ended_rows.extend(map(int, ops.select_rows(index, has_ended & ops.logical_not(is_new))))
+            beams.intensity[index] = ops.clip(intensity, 0.0, 1.0)
         self.remove_beams(ended_rows)
 
     def _update_records(self, rows: Rows) -> None:
