@@ -79,7 +79,7 @@ class Fleet:
             seed: The random seed. The same seed and the same calls give the same frames. None is a random
                 seed.
             unit: The size of one pixel of art in world units, such as `1 / 32` for a world measured in
-                32-pixel tiles. It scales the sparks of `CLASSIC` and `STANDARD`, and the drift of trails.
+                32-pixel tiles. It scales the sparks of `CLASSIC`, and the drift of trails.
             flicker_scale: A comfort setting that multiplies flicker, turbulence and flashes, from 0 to 4.
             pixel_size: The cell size of a pixel-art grid in world units, or None for smooth effects.
         """
@@ -371,7 +371,7 @@ class Fleet:
 
     @property
     def unit(self) -> float:
-        """World units per art pixel. It scales the sparks of `CLASSIC` and `STANDARD`, and trail drift."""
+        """World units per art pixel. It scales the sparks of `CLASSIC`, and trail drift."""
         return self._simulation.environment.unit
 
     @unit.setter

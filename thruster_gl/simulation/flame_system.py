@@ -79,7 +79,8 @@ class FlameSystem(EffectKind):
             self._spooling_rows.clear()
             self._update_throttle(rows, dt)
             self._started_generation = self.allocator.last_generation
-        self._update_flicker(rows)
+        if self.styles.get_field_max("has_flame"):
+            self._update_flicker(rows)
 
     @override
     def flush(self) -> None:

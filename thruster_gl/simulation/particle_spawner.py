@@ -178,8 +178,8 @@ class SpawningPool(ParticlePool):
             numbers = np.arange(len(new_rows)) if sources is None else enumerate_runs(counts)
             for start in range(0, len(new_rows), _MAX_BATCH_SIZE):
                 batch = slice(start, start + _MAX_BATCH_SIZE)
-                source = 0 if sources is None else sources[batch]
-                self._spawn_particles(new_rows[batch], source, numbers[batch], ARRAY_OPS)
+                batch_sources = 0 if sources is None else sources[batch]
+                self._spawn_particles(new_rows[batch], batch_sources, numbers[batch], ARRAY_OPS)
         queue.resize(0)
         queue.shrink_capacity()
         self._has_steps = False
