@@ -23,12 +23,12 @@ type Clip = list[Image.Image]
 DEFAULT_OUTPUT_PATH = Path(__file__).parent.parent / "docs" / "images" / "hero.webp"
 FRAME_SIZE = (880, 400)
 FPS = 25
-MAX_FILE_BYTES = 1_990_000
+MAX_FILE_BYTES = 1_920_000
 CROSSFADE_FRAME_COUNT = 5
 
-# (start, end) in seconds of battle time. The last ship is destroyed at 6.5.
-CLIP_INTERVALS = [(0.7, 2.5), (4.6, 8.3)]
-DAYLIGHT_INTERVAL = (3.0, 5.9)
+# (start, end) in seconds of battle time. The capital ship breaks apart at 8.1.
+CLIP_INTERVALS = [(2.4, 4.0), (6.4, 10.4)]
+DAYLIGHT_INTERVAL = (4.2, 7.3)
 
 
 def record_clips() -> list[Clip]:
