@@ -118,7 +118,9 @@ class StateQuery:
         self._gl = gl
         self._results = memoryview(results).cast("B").cast("i")  # faster to read than a ctypes array
         self._parameters = list(value_counts)
-        self._pointers = [byref(results, next(offsets) * sizeof(c_int)) for _ in value_counts]
+        self._pointers = [
+            byref(c_int.from_buffer(results, next(offsets) * sizeof(c_int))) for _ in value_counts
+        ]
 
     def read_values(self) -> list[int]:
         """Return the values of all parameters, one after another."""

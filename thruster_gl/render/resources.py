@@ -101,7 +101,7 @@ class KindResources:
         """Copy only the records in use."""
         gl = self._device.gl
         access = opengl.MAP_WRITE_BIT | opengl.MAP_INVALIDATE_BUFFER_BIT
-        address = gl.map_buffer_range(opengl.ARRAY_BUFFER, None, self._size, access)
+        address = gl.map_buffer_range(opengl.ARRAY_BUFFER, c_ssize_t(0), self._size, access)
         if not address:
             self._stream_sizes = []
             raise MemoryError(f"the OpenGL driver cannot map a vertex buffer of {self._size.value:,} bytes")
