@@ -66,6 +66,10 @@ void write_smoke_segment(TrailParams trail, vec4 color, vec2 crossfades, float w
 
 void main() {
     TrailParams trail = read_params();
+    if (!STYLIZED) {  // constants let the compiler remove the code that uses these
+        trail.color_steps = 0.0;
+        trail.core = 0.0;
+    }
     vec2 position = segment_position;
     if (PIXEL_GRID) position = (get_cell_center() - trail.apex) * mat2(trail.x_axis, -trail.x_axis.y, trail.x_axis.x);
     vec2 arc_position = to_arc_coordinates(position, trail.curvature);
