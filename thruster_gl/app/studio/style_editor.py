@@ -47,11 +47,6 @@ class StyleEditor:
         self._pickers = {other: StylePicker(session, other) for other in self._companions}
 
     @property
-    def is_animating(self) -> bool:
-        """Whether the preview changes without input."""
-        return not self._scene.is_paused
-
-    @property
     def errors(self) -> list[str]:
         """The reasons why the preview is incomplete."""
         return self._style_files.errors + self._scene_errors
