@@ -157,5 +157,5 @@ class PooledExplosions:
         lifetime = uniform(*style.spark_life) * style.seconds
         spark = ExplosionSpark(self.texture, (velocity.real, velocity.imag), lifetime)
         spark.diameter = 2 * uniform(*style.spark_size) * emitter.radius
-        spark.color = style.spark_colors[0]
+        spark.color = style.colors[1]
         return spark
