@@ -37,7 +37,7 @@ def create_arcade_case() -> FrameFunction:
     return run_frame
 
 
-def create_shake_camera_case(**settings: object) -> FrameFunction:
+def create_shake_camera_case(parallax: float = 1.0, **settings: object) -> FrameFunction:
     """Return a function that runs one frame of a `ShakeCamera` with the attributes in `settings`."""
     camera = ShakeCamera()
     camera.shake(10, FRAME_COUNT * DT)
@@ -46,7 +46,7 @@ def create_shake_camera_case(**settings: object) -> FrameFunction:
 
     def run_frame() -> None:
         camera.update(DT)
-        camera.use()
+        camera.use(parallax=parallax)
 
     return run_frame
 
@@ -59,6 +59,7 @@ def main() -> None:
     cases = {
         "Camera2D with ScreenShake2D": create_arcade_case(),
         "ShakeCamera": create_shake_camera_case(),
+        "ShakeCamera, parallax": create_shake_camera_case(parallax=0.3),
         "ShakeCamera, following a sprite": create_shake_camera_case(target=ships[0]),
         "ShakeCamera, all features": create_shake_camera_case(
             target=ships,

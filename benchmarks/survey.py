@@ -26,12 +26,15 @@ from benchmarks.harness import (
     print_table_row,
 )
 from benchmarks.workloads import (
+    call_for_each,
     create_array_workload,
     create_attach_all_workload,
     create_attach_workload,
     create_churn_workload,
+    create_event_workload,
     create_moderngl_workload,
     create_offscreen_workload,
+    draw_layers,
     increment_heat,
     write_heat,
     write_throttle,
@@ -73,6 +76,7 @@ def create_mixed_style_workload(ship_count: int) -> Workload:
 
 create_fading_workload = partial(create_attach_workload, fade_sprites=True)
 create_unlisted_workload = partial(create_attach_workload, in_sprite_list=False)
+create_ember_workload = partial(create_array_workload, particles="embers")
 
 INTERFACES: dict[str, WorkloadFactory] = {
     "`attach`": create_attach_workload,
@@ -100,6 +104,21 @@ INTERFACES: dict[str, WorkloadFactory] = {
     "arrays, always at a cap of 30 sparks": partial(
         create_array_workload, style=replace(styles.CLASSIC, spark_rate=300)
     ),
+    "arrays, two layers, the front one empty": partial(create_array_workload, draw=draw_layers),
+    "arrays, embers": create_ember_workload,
+    "arrays, embers, two layers": partial(create_ember_workload, draw=draw_layers),
+    "`attach_all`, embers": partial(create_attach_all_workload, particles="embers"),
+    "`attach_all`, tracers": partial(create_attach_all_workload, trail="tracer"),
+    "`emit` once a second, arrays": partial(
+        create_event_workload,
+        start_effects=lambda flames, points: flames.emit(points, "embers"),
+        with_sprites=False,
+    ),
+    "`emit` once a second, sprites": partial(
+        create_event_workload, start_effects=call_for_each("emit", "embers")
+    ),
+    "`flash` once a second": partial(create_event_workload, start_effects=call_for_each("flash")),
+    "`shatter` once a second": partial(create_event_workload, start_effects=call_for_each("shatter")),
     "arrays, `Renderer.draw`": create_moderngl_workload,
     "arrays, `Offscreen.render`, with rasterization": create_offscreen_workload,
     "ten of `remove` + `add`, without `update`": partial(create_churn_workload, use_attach=False),
@@ -112,12 +131,16 @@ RATIOS: dict[str, tuple[WorkloadFactory, list[WorkloadFactory]]] = {  # label: (
         create_mixed_style_workload,
         [partial(create_array_workload, style=style) for style in MIXED_STYLES],
     ),
+    "two layers / one `draw`, with embers": (
+        partial(create_ember_workload, draw=draw_layers),
+        [create_ember_workload],
+    ),
     "sprites in no list / in a `SpriteList`": (create_unlisted_workload, [create_attach_workload]),
 }
 
 
 def get_round_count(ship_count: int) -> int:
-    return 9 if ship_count > 1000 else 31
+    return 15 if ship_count > 1000 else 31
 
 
 def print_interface_table(ship_counts: list[int], label_filter: str) -> None:

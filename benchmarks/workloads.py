@@ -151,6 +151,35 @@ def create_churn_workload(ship_count: int, use_attach: bool) -> Workload:
     return Workload(run_frame, prepare_frame)
 
 
+def create_event_workload(
+    ship_count: int, start_effects: Callable[[ThrusterList, Any], object], with_sprites: bool = True
+) -> Workload:
+    """Call `start_effects` in every frame with a 60th of the sprites, or of the array of positions."""
+    swarm = Swarm(ship_count, with_sprites=with_sprites)
+    flames = ThrusterList(seed=0)
+    frame_indices = count()
+
+    def run_frame() -> None:
+        ships = (swarm.sprites.sprite_list if with_sprites else swarm.position)[
+            next(frame_indices) % 60 :: 60
+        ]
+        if len(ships):
+            start_effects(flames, ships)
+        flames.update(DT)
+        flames.draw()
+
+    return Workload(run_frame, swarm.move_ships)
+
+
+def call_for_each(method_name: str, *arguments: object) -> Callable[[ThrusterList, Any], object]:
+    return lambda flames, sprites: [getattr(flames, method_name)(sprite, *arguments) for sprite in sprites]
+
+
+def draw_layers(flames: ThrusterList) -> None:
+    flames.draw(layer="back")
+    flames.draw(layer="front")
+
+
 def get_frame_heat(frame_index: int) -> float:
     return frame_index % 100 + 0.5
 

@@ -39,6 +39,17 @@ def test_length_of_style_without_flame_is_zero(style):
     assert (thruster.length, thruster.shield_radius) == (0, 48)
 
 
+def test_sparks_scale_with_a_short_length():
+    def get_spark_sizes(radius):
+        fleet = Fleet(0)
+        fleet.add(radius=radius, length=60, style="standard")
+        fleet.update(0.08)
+        return fleet.sparks.size
+
+    assert len(get_spark_sizes(20))
+    assert get_spark_sizes(300) == pytest.approx(get_spark_sizes(20))
+
+
 def test_attached_length_ignores_sprite_scale_and_size():
     sprites = arcade.SpriteList(lazy=True)
     sprites.append(arcade.SpriteSolidColor(40, 40))

@@ -165,6 +165,10 @@ def update_settings(
     thrusters.effective_length[index] = ops.where(has_no_length, shield_radius * length_ratio, given_length)
     thrusters.effective_shield_radius[index] = shield_radius
     thrusters.cold_half_width[index] = style.width * shield_radius
+    # A short `length` on a large ship has the sparks of a smaller ship.
+    radius = ops.where(
+        has_no_length, radius, ops.minimum(radius, shield_radius / DEFAULT_SHIELD_RADIUS_FACTOR)
+    )
     thrusters.spark_scale[index] = radius * style.spark_scale_per_radius + unit * style.spark_scale_per_unit
     thrusters.alpha_bits[index] = thrusters.opacity[index] << 24
     thrusters.spool_up_rate[index] = 1 / (style.spool_up + EPSILON)
