@@ -54,9 +54,7 @@ class HullPool(ParticlePool):
 
     x_axis = column(np.complex64, "pose")  # from pattern space to the world, at birth
     y_axis = column(np.complex64, "pose")
-    motion = column(
-        _VEC4, "pose"
-    )  # the rates of spin and of tumbling, which are 0 for a flash, and the flips
+    motion = column(_VEC4, "pose")  # the rates of spin and of tumbling (0 for a flash), and the flips
 
     image_id = column(np.int64)  # of a flash's target, when its image was read
 
@@ -107,15 +105,17 @@ class HullPool(ParticlePool):
         if self._queue:
             self._spawn_fragments()
         if self._flashes:
-            self._spawn_flashes()
+            self._spawn_flashes(age=0.0)
             self._follow_targets()
 
     @override
     def update(self, dt: float, wall_dt: float) -> None:
-        self.flush()
-        if self.row_count:
-            super().update(dt, wall_dt)
-            self._follow_targets()
+        if self._queue:
+            self._spawn_fragments()
+        super().update(dt, wall_dt)
+        if self._flashes:
+            self._spawn_flashes(age=wall_dt)
+        self._follow_targets()
 
     @override
     def is_empty(self) -> bool:
@@ -179,7 +179,7 @@ class HullPool(ParticlePool):
         self.y_axis[rows] = y_axis
         self.motion[rows] = np.transpose([5 * pace * spin, 4 * pace * tumble, flips.real, flips.imag])
 
-    def _spawn_flashes(self) -> None:
+    def _spawn_flashes(self, age: float) -> None:
         target_rows = list(self._flashes)
         colors, durations = zip(*self._flashes.values(), strict=True)
         self._flashes.clear()
@@ -189,7 +189,8 @@ class HullPool(ParticlePool):
         self._write_cells(rows, WHOLE_IMAGE)
         self.owner[rows] = target_rows
         self.color[rows] = colors
-        self.life[rows] = self.max_life[rows] = durations
+        self.max_life[rows] = durations
+        self.life[rows] = np.subtract(durations, age)
         self.image_id[rows] = 0
 
     def _follow_targets(self) -> None:
