@@ -16,7 +16,8 @@ from thruster_gl.arcade import ThrusterList
 from thruster_gl.core.table import Table, column
 from thruster_gl.headless import Offscreen
 from thruster_gl.moderngl import Renderer
-from thruster_gl.simulation.effect_kind import Batch, EffectKind, Shader
+from thruster_gl.simulation.effect_kind import Batch, EffectKind
+from thruster_gl.simulation.shader import Shader
 
 GRAY = (128, 128, 128, 255)
 

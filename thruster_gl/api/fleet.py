@@ -14,6 +14,7 @@ from thruster_gl.api.thruster_attributes import (
     GroupOptions,
     check_keywords,
 )
+from thruster_gl.camera.settings import Setting
 from thruster_gl.camera.target_tracker import PositionLike
 from thruster_gl.config.beam import BeamStyle
 from thruster_gl.config.burst import BurstStyle
@@ -63,7 +64,7 @@ _validate_count = IntegerValidator(0, MAX_MAGNITUDE)
 class Fleet:
     """A collection of flames, sparks, trails and bursts that are updated and drawn together."""
 
-    __slots__ = ("__weakref__", "_simulation")
+    __slots__ = ("__weakref__", "_environment", "_simulation")
 
     def __init__(
         self,
@@ -84,6 +85,7 @@ class Fleet:
             pixel_size: The cell size of a pixel-art grid in world units, or None for smooth effects.
         """
         self._simulation = Simulation(create_rng(seed))
+        self._environment = self._simulation.environment
         self.unit = unit
         self.flicker_scale = flicker_scale
         self.pixel_size = pixel_size
@@ -134,26 +136,8 @@ class Fleet:
         Returns:
             A handle with one attribute per argument.
         """
-        arguments = {
-            "position": position,
-            "heading": heading,
-            "velocity": velocity,
-            "radius": radius,
-            "shield_radius": shield_radius,
-            "heat": heat,
-            "ideal_heat": ideal_heat,
-            "rarity": rarity,
-            "color": color,
-            "thrusting": thrusting,
-            "throttle": throttle,
-            "phase": phase,
-            "style": style,
-            "trail": trail,
-            "visible": visible,
-            "length": length,
-            "particles": particles,
-        }
-        values = {name: PROPERTIES[name].encode(value) for name, value in arguments.items()}
+        arguments = locals()  # each property is a parameter
+        values = {name: prop.encode(arguments[name]) for name, prop in PROPERTIES.items()}
         row = self._simulation.add_thrusters(None, values)
         return Thruster(self._simulation, row, self._simulation.allocator.last_generation)
 
@@ -355,7 +339,7 @@ class Fleet:
     @property
     def time(self) -> float:
         """The total game time passed to `update`, in seconds."""
-        return self._simulation.environment.time
+        return self._environment.time
 
     @property
     def sparks(self) -> LiveSparks:
@@ -372,53 +356,45 @@ class Fleet:
     @property
     def unit(self) -> float:
         """World units per art pixel. It scales the sparks of `CLASSIC`, and trail drift."""
-        return self._simulation.environment.unit
+        return self._environment.unit
 
     @unit.setter
     def unit(self, unit: float) -> None:
-        self._simulation.environment.unit = validate_positive("unit", unit)
+        self._environment.unit = validate_positive("unit", unit)
         self._simulation.dirty_rows.mark_all()
 
     @property
     def flicker_scale(self) -> float:
         """A comfort setting that multiplies flicker, turbulence and flashes, from 0 to 4. 0 disables them."""
-        return self._simulation.environment.flicker_scale
+        return self._environment.flicker_scale
 
     @flicker_scale.setter
     def flicker_scale(self, scale: float) -> None:
-        self._simulation.environment.flicker_scale = validate_number(
-            "flicker_scale", scale, 0, MAX_FLICKER_SCALE
-        )
+        self._environment.flicker_scale = validate_number("flicker_scale", scale, 0, MAX_FLICKER_SCALE)
         self._simulation.dirty_rows.mark_all()
 
-    @property
-    def pixel_size(self) -> float | None:
-        """The cell size in world units of a pixel-art grid with a corner at the origin, or None."""
-        return self._simulation.environment.pixel_size
-
-    @pixel_size.setter
-    def pixel_size(self, size: float | None) -> None:
-        self._simulation.environment.pixel_size = (
-            None if size is None else validate_positive("pixel_size", size)
-        )
+    pixel_size = Setting[float | None, float | None](
+        "_environment.pixel_size", validate_positive, optional=True
+    )
+    """The cell size in world units of a pixel-art grid with a corner at the origin, or None."""
 
     @property
     def gravity(self) -> Point:
         """The acceleration of sparks and trails, in world units per second squared. The default is (0, 0)."""
-        return _to_point(self._simulation.environment.gravity)
+        return _to_point(self._environment.gravity)
 
     @gravity.setter
     def gravity(self, acceleration: Vec2Like) -> None:
-        self._simulation.environment.gravity = complex(*validate_vec2("gravity", acceleration))
+        self._environment.gravity = complex(*validate_vec2("gravity", acceleration))
 
     @property
     def wind_velocity(self) -> Point:
         """The velocity of the air in world units per second, which carries sparks, trails and fireballs."""
-        return _to_point(self._simulation.environment.wind_velocity)
+        return _to_point(self._environment.wind_velocity)
 
     @wind_velocity.setter
     def wind_velocity(self, velocity: Vec2Like) -> None:
-        self._simulation.environment.wind_velocity = complex(*validate_vec2("wind_velocity", velocity))
+        self._environment.wind_velocity = complex(*validate_vec2("wind_velocity", velocity))
 
     @property
     def collision_plane(self) -> tuple[Point, Point] | None:
@@ -426,22 +402,18 @@ class Fleet:
 
         The normal points away from the ground. It may have any length, and reads back as a unit vector.
         """
-        plane = self._simulation.environment.collision_plane
+        plane = self._environment.collision_plane
         return None if plane is None else (_to_point(plane.point), _to_point(plane.normal))
 
     @collision_plane.setter
     def collision_plane(self, plane: Sequence[Vec2Like] | None) -> None:
-        self._simulation.environment.collision_plane = None if plane is None else _validate_plane(plane)
+        self._environment.collision_plane = None if plane is None else _validate_plane(plane)
 
 
 def _encode_arguments(arguments: tuple[object, ...], count: int | None) -> list[Any]:
     """Validate the first of `_EFFECT_ARGUMENTS` for `count` points or for one, and normalize `direction`."""
     values: list[Any] = [
-        stored
-        if value is default
-        else prop.encode(value)
-        if count is None
-        else prop.encode_batch(value, count)
+        stored if value is default else prop.encode_batch(value, count)
         for (prop, default, stored), value in zip(_EFFECT_ARGUMENTS, arguments, strict=False)
     ]
     values[3] = values[3] / (abs(values[3]) + (values[3] == 0))

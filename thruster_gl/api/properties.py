@@ -81,9 +81,9 @@ class Property:
         """Validate one value per thruster, and return their stored values."""
         return np.array([self.encode(value) for value in values])
 
-    def encode_batch(self, value: object, count: int) -> object:
-        """Validate either one value for `count` thrusters or one value each, and return what to store."""
-        batch_size = self.get_batch_size(value)
+    def encode_batch(self, value: object, count: int | None) -> object:
+        """Validate one value, or one for each of `count` thrusters, and return what to store."""
+        batch_size = None if count is None else self.get_batch_size(value)
         if batch_size is None:
             return self.encode(value)
         if batch_size != count:

@@ -31,10 +31,6 @@ class StyleRegistry[StyleT: Style]:
         self._field_columns: dict[str, Array] = {}
         self._invalidate_caches()
 
-    def __contains__(self, style: StyleT) -> bool:
-        """Return whether an equal style is registered."""
-        return style in self._indices
-
     def register_style(self, style: StyleT | None) -> int:
         """Return the index of `style`, which is added if it is new. None gives `NO_STYLE`."""
         if style is None:

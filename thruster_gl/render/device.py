@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from thruster_gl.render import opengl
 from thruster_gl.render.opengl import FunctionLoader, GLFunction, GLFunctions
-from thruster_gl.simulation.effect_kind import ADDITIVE_PASS, ALPHA_PASS, MULTIPLY_PASS, OVERLAY_PASS, Output
+from thruster_gl.simulation.shader import ADDITIVE_PASS, ALPHA_PASS, MULTIPLY_PASS, OVERLAY_PASS, Output
 
 type BlendFunction = tuple[int, int, int, int]
 """The arguments of `glBlendFuncSeparate`."""

@@ -8,15 +8,8 @@ from thruster_gl.render import opengl
 from thruster_gl.render.device import Command, get_blend_function, run_commands
 from thruster_gl.render.pipeline import BLEND_PASS, TIME, PipelineCache, Uniforms
 from thruster_gl.render.resources import KindResources
-from thruster_gl.simulation.effect_kind import (
-    BLEND_PASSES,
-    MULTIPLY_PASS,
-    Batch,
-    EffectKind,
-    Layer,
-    Output,
-    ViewBounds,
-)
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, Layer, ViewBounds
+from thruster_gl.simulation.shader import BLEND_PASSES, MULTIPLY_PASS, Output
 from thruster_gl.simulation.simulation import Simulation
 
 _MAX_PLAN_COUNT = 256

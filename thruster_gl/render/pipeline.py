@@ -11,8 +11,9 @@ from thruster_gl.render.device import SAMPLER_SLOTS, Device
 from thruster_gl.render.noise_texture import generate_texels
 from thruster_gl.render.shader_builder import build_sources, get_style_layout
 from thruster_gl.render.view import ViewTransform
-from thruster_gl.simulation.effect_kind import EffectKind, Shader
+from thruster_gl.simulation.effect_kind import EffectKind
 from thruster_gl.simulation.environment import Environment
+from thruster_gl.simulation.shader import Shader
 
 OPACITY, TIME, BLEND_PASS = 19, 22, 23
 """Indices in `Uniforms.values`."""

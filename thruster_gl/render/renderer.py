@@ -14,8 +14,9 @@ from thruster_gl.render.history import FrameHistory
 from thruster_gl.render.pipeline import PipelineCache, Uniforms
 from thruster_gl.render.targets import BUFFER_MARGIN, TargetReader
 from thruster_gl.render.view import ViewTransform
-from thruster_gl.simulation.effect_kind import LAYERS, Layer, Output, ViewBounds
+from thruster_gl.simulation.effect_kind import LAYERS, Layer, ViewBounds
 from thruster_gl.simulation.environment import Environment
+from thruster_gl.simulation.shader import Output
 from thruster_gl.simulation.simulation import Simulation
 
 _MARGIN_PIXELS = 10.0  # for antialiasing, and the largest spark_min_pixels

@@ -10,7 +10,9 @@ from thruster_gl.render import opengl
 from thruster_gl.render.device import Device, generate_name
 from thruster_gl.render.pipeline import Program
 from thruster_gl.render.shader_builder import get_style_layout
-from thruster_gl.simulation.effect_kind import Batch, EffectKind, Shader, TextureImage
+from thruster_gl.simulation.effect_kind import Batch, EffectKind
+from thruster_gl.simulation.particle_atlas import TextureAtlas
+from thruster_gl.simulation.shader import Shader
 
 MAX_JOINED_BYTES = 64 * 1024
 """Up to this size, joining the streams and uploading them with one call is faster than mapping the buffer."""
@@ -112,7 +114,7 @@ class KindResources:
         finally:
             gl.unmap_buffer(opengl.ARRAY_BUFFER)
 
-    def _upload_image(self, image: TextureImage) -> None:
+    def _upload_image(self, image: TextureAtlas) -> None:
         version, rect_count = self._image_state
         if image.version != version:
             self._device.write_texture(self.image_texture, image.texels)

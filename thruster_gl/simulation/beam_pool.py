@@ -15,10 +15,11 @@ from thruster_gl.core.ops import EPSILON, MathOps
 from thruster_gl.core.table import DirtySet, Rows, Table, column, find_rows
 from thruster_gl.core.validation import make_limit_error
 from thruster_gl.limits import MAX_BEAMS
-from thruster_gl.simulation.effect_kind import EMISSIVE_PASSES, Batch, EffectKind, Output, Shader, ViewBounds
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, ViewBounds
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.particle_spawner import SpawningPool
 from thruster_gl.simulation.ray_cast import cast_at_ellipses, cast_at_polygons, get_polygon_edges
+from thruster_gl.simulation.shader import EMISSIVE_PASSES, Output, Shader
 from thruster_gl.simulation.shield_pool import ShieldPool
 from thruster_gl.simulation.targets import NO_TARGET, TargetTable, scale_vector
 

@@ -11,11 +11,11 @@ from thruster_gl.core.datatypes import IntArray
 from thruster_gl.core.scalar_ops import split_high_low
 from thruster_gl.core.table import Rows, Table, column, find_rows
 from thruster_gl.limits import MAX_SPARKS, MAX_SPARKS_PER_THRUSTER
-from thruster_gl.simulation.effect_kind import ADDITIVE_PASS, OVERLAY_PASS, get_blended_passes
 from thruster_gl.simulation.environment import MAX_TIME_STEP, Environment
 from thruster_gl.simulation.flames import ALPHA_MASK, RGB_MASK
 from thruster_gl.simulation.particle_pool import NO_OWNER
 from thruster_gl.simulation.particle_spawner import SpawningPool
+from thruster_gl.simulation.shader import ADDITIVE_PASS, OVERLAY_PASS, get_blended_passes
 from thruster_gl.simulation.targets import NO_TARGET, TargetTable
 
 _MAX_COUNT_SCALE = 10.0

@@ -12,7 +12,8 @@ from thruster_gl.core.table import Table, column
 from thruster_gl.core.validation import make_limit_error
 from thruster_gl.limits import MAX_BURSTS, MAX_SPARKS
 from thruster_gl.simulation.burst_pool import BLENDED_PASSES, CIRCLE, BurstArguments, BurstPool
-from thruster_gl.simulation.effect_kind import ADDITIVE_PASS, Batch, EffectKind, Output, Shader, ViewBounds
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, ViewBounds
+from thruster_gl.simulation.shader import ADDITIVE_PASS, Output, Shader
 from thruster_gl.simulation.shield_pool import ShieldPool
 from thruster_gl.simulation.targets import NO_TARGET, scale_vector
 

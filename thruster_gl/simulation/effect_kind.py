@@ -3,65 +3,19 @@
 docs/architecture.md has the recipe for a new kind.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import IntFlag, auto
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from thruster_gl.config.base import Style
 from thruster_gl.config.registry import StyleRegistry
+from thruster_gl.simulation.particle_atlas import TextureAtlas
+from thruster_gl.simulation.shader import Shader
 
 type Layer = Literal["back", "front"]
 """A game draws its sprites between the two layers."""
 LAYERS: tuple[Layer, ...] = ("back", "front")
-
-# The blend passes of a layer, as in blend_pass.glsl. They are bit flags, so one int holds a set of them.
-ALPHA_PASS = 1
-MULTIPLY_PASS = 2
-OVERLAY_PASS = 4
-ADDITIVE_PASS = 8
-EMISSIVE_PASSES = MULTIPLY_PASS | ADDITIVE_PASS
-BLEND_PASSES = (ALPHA_PASS, MULTIPLY_PASS, OVERLAY_PASS, ADDITIVE_PASS)
-"""The blend passes in draw order."""
-
-
-class Output(IntFlag):
-    """What a shader draws into: the game's frame, or a buffer from which post effects are computed."""
-
-    FRAME = auto()
-    EMISSION = auto()  # the source of bloom
-    LIGHT = auto()
-    DISPLACEMENT = auto()
-
-
-@dataclass(frozen=True, eq=False)
-class Shader:
-    """A pair of shader files, compiled with a set of switches."""
-
-    name: str  # of its .vert and .frag files: in shaders/, or an absolute path
-    vertex_count: int = 4  # of an instance's triangle strip
-    blend_passes: int = ADDITIVE_PASS  # the flags of every blend pass in which it can be used
-    outputs: Output = Output.FRAME | Output.EMISSION
-    switches: Mapping[str, bool] = field(default_factory=dict)  # compile-time constants
-
-
-class TextureImage(Protocol):
-    """The image that a kind's shaders sample as `uniform sampler2D image`."""
-
-    @property
-    def texels(self) -> NDArray[np.uint8]:
-        """Contiguous RGBA texels, with shape (height, width, 4)."""
-
-    @property
-    def version(self) -> object:
-        """An object that is replaced whenever all of `texels` must be uploaded."""
-
-    @property
-    def written_rects(self) -> Sequence[tuple[int, int, int, int]]:
-        """The left, bottom, width and height of each part that was written since `version` changed."""
 
 
 class ViewBounds(NamedTuple):
@@ -86,7 +40,7 @@ class Batch(NamedTuple):
     version: object  # changes whenever `styles` or the result of `select_shaders` does
     styles: StyleRegistry[Any] | None = None
     time: float = 0.0  # in seconds, on the clock of the records' time columns
-    image: TextureImage | None = None
+    image: TextureAtlas | None = None  # which shaders sample as `uniform sampler2D image`
 
 
 class EffectKind:
@@ -145,19 +99,3 @@ class EffectKind:
     def select_shaders(self) -> Mapping[Shader, int]:
         """Return the shaders that the instances need, in draw order, each with its blend passes."""
         return {shader: shader.blend_passes for shader in self.shaders}
-
-
-def get_emissive_passes(has_cover: bool) -> int:
-    """Return the blend passes of an effect that adds light, and may occlude the background."""
-    return EMISSIVE_PASSES if has_cover else ADDITIVE_PASS
-
-
-def get_blended_passes(own_pass: int, styles: Iterable[Style]) -> int:
-    """Return the passes of an alpha-blended effect: `own_pass` for its cover, and additive for the rest."""
-    blend_passes = 0
-    for style in styles:
-        if style.cover > 0:
-            blend_passes |= own_pass
-        if style.cover < 1:
-            blend_passes |= ADDITIVE_PASS
-    return blend_passes

@@ -11,17 +11,10 @@ from thruster_gl.core.row_allocator import RowAllocator
 from thruster_gl.core.table import DirtySet, Rows
 from thruster_gl.simulation import flames
 from thruster_gl.simulation.culling import Culler, gather_records
-from thruster_gl.simulation.effect_kind import (
-    EMISSIVE_PASSES,
-    Batch,
-    EffectKind,
-    Output,
-    Shader,
-    ViewBounds,
-    get_emissive_passes,
-)
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, ViewBounds
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flames import ThrusterTable
+from thruster_gl.simulation.shader import EMISSIVE_PASSES, Output, Shader, get_emissive_passes
 from thruster_gl.simulation.thrust_allocation import ThrustAllocator
 
 _PLAIN = Shader("flame", 3, EMISSIVE_PASSES, switches={"SHAPED": False, "TURBULENT": False})

@@ -152,7 +152,7 @@ def update_settings(
     thrusters: ThrusterTable, index: BatchIndex, unit: float, style: FlameStyle, ops: MathOps
 ) -> None:
     """Compute the values that depend on neither the heat nor the throttle."""
-    radius = thrusters.radius[index]
+    radius: FloatArray = thrusters.radius[index]
     given_shield_radius = thrusters.shield_radius[index]
     default_shield_radius = ops.maximum(
         radius * DEFAULT_SHIELD_RADIUS_FACTOR, thrusters.min_shield_radius[index]

@@ -13,11 +13,11 @@ from thruster_gl.core.scalar_ops import clip, pack_color
 from thruster_gl.core.table import ARRAY_OPS, column
 from thruster_gl.core.validation import make_limit_error, validate_color, validate_number, validate_vec2
 from thruster_gl.limits import MAX_FRAGMENTS, MAX_FRAGMENTS_PER_SPRITE
-from thruster_gl.simulation.effect_kind import ALPHA_PASS, Output, Shader
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flames import RGB_MASK
 from thruster_gl.simulation.fracture import WHOLE_IMAGE, create_cells
 from thruster_gl.simulation.particle_pool import NO_OWNER, ParticlePool
+from thruster_gl.simulation.shader import ALPHA_PASS, Output, Shader
 from thruster_gl.simulation.targets import TargetTable, scale_vector
 
 _VEC4: Any = (np.float32, 4)

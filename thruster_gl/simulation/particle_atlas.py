@@ -12,7 +12,12 @@ type TexelRect = tuple[int, int, int, int]
 
 
 class TextureAtlas:
-    """A square `TextureImage` that is filled in shelves. When it is full it doubles, and no texture moves."""
+    """A square image that is filled in shelves. When it is full it doubles, and no texture moves.
+
+    Attributes:
+        version: An object that is replaced whenever all of `texels` must be uploaded.
+        written_rects: The parts that have been written since then.
+    """
 
     def __init__(self) -> None:
         self.texels = np.zeros((2, 2, 4), np.uint8)

@@ -12,10 +12,11 @@ from thruster_gl.core.datatypes import Array, BoolArray, FloatArray, IntArray, V
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
 from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS, Table, column, get_trimmed_length
 from thruster_gl.simulation.culling import MIN_CULL_COUNT, Culler, gather_records
-from thruster_gl.simulation.effect_kind import Batch, EffectKind, Layer, Output, Shader, ViewBounds
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, Layer, ViewBounds
 from thruster_gl.simulation.environment import MAX_TIME_STEP, CollisionPlane, Environment
 from thruster_gl.simulation.flames import RGB_MASK
 from thruster_gl.simulation.particle_atlas import TextureAtlas
+from thruster_gl.simulation.shader import Output, Shader
 
 NO_OWNER = -1
 """The owner of a particle that follows nothing."""

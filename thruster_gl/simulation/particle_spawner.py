@@ -13,15 +13,7 @@ from thruster_gl.core.array_ops import enumerate_runs
 from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import MathOps
 from thruster_gl.core.table import ARRAY_OPS, SCALAR_OPS, Table, column
-from thruster_gl.simulation.effect_kind import (
-    ADDITIVE_PASS,
-    ALPHA_PASS,
-    EMISSIVE_PASSES,
-    Layer,
-    Output,
-    Shader,
-    get_emissive_passes,
-)
+from thruster_gl.simulation.effect_kind import Layer
 from thruster_gl.simulation.environment import MAX_TIME_STEP, Environment
 from thruster_gl.simulation.flames import ALPHA_MASK
 from thruster_gl.simulation.particle_pool import (
@@ -30,6 +22,14 @@ from thruster_gl.simulation.particle_pool import (
     SpawnSampler,
     create_particle_shader,
     get_drag_integrals,
+)
+from thruster_gl.simulation.shader import (
+    ADDITIVE_PASS,
+    ALPHA_PASS,
+    EMISSIVE_PASSES,
+    Output,
+    Shader,
+    get_emissive_passes,
 )
 
 _MAX_BATCH_SIZE = 16_384  # particles, so that the temporary arrays stay small

@@ -14,7 +14,8 @@ from thruster_gl.core.datatypes import IntArray, VectorArray
 from thruster_gl.core.table import Table, column
 from thruster_gl.simulation.burst_pool import BLENDED_PASSES, BurstPool
 from thruster_gl.simulation.culling import gather_records
-from thruster_gl.simulation.effect_kind import Batch, EffectKind, Shader, ViewBounds
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, ViewBounds
+from thruster_gl.simulation.shader import Shader
 from thruster_gl.simulation.targets import NO_TARGET
 
 _MAX_HIT_COUNT = 4

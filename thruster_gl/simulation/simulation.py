@@ -124,11 +124,6 @@ class Simulation:
             "particles": self.particle_emitter.styles,
         }
 
-    @property
-    def time(self) -> float:
-        """The total game time, in seconds."""
-        return self.environment.time
-
     def add_kinds(self, *kinds: EffectKind) -> None:
         """Append kinds of effect."""
         self.kinds += kinds

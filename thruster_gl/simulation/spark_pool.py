@@ -10,7 +10,6 @@ from thruster_gl.config.flame import NO_FLAME, FlameStyle
 from thruster_gl.core.array_ops import enumerate_runs
 from thruster_gl.core.datatypes import FloatArray, IntArray
 from thruster_gl.core.ops import BatchIndex, Floats, MathOps
-from thruster_gl.simulation.effect_kind import EMISSIVE_PASSES, Output, Shader, get_emissive_passes
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import MAX_THROTTLE, RGB_MASK, ThrusterTable
@@ -21,6 +20,7 @@ from thruster_gl.simulation.particle_pool import (
     create_particle_shader,
     get_aging_rate,
 )
+from thruster_gl.simulation.shader import EMISSIVE_PASSES, Output, Shader, get_emissive_passes
 
 type _SpawnBatch = tuple[ThrusterTable, BatchIndex, FloatArray, MathOps]
 """Thrusters that spawn one spark each, with the number of spawn intervals since it was due."""

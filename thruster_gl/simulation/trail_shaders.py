@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from thruster_gl.config.trail import TrailStyle
-from thruster_gl.simulation.effect_kind import (
+from thruster_gl.simulation.shader import (
     ADDITIVE_PASS,
     ALPHA_PASS,
     EMISSIVE_PASSES,

@@ -14,10 +14,11 @@ from thruster_gl.core.ops import BatchIndex, Floats, MathOps
 from thruster_gl.core.table import Rows, find_rows, index_to_rows, rows_to_index
 from thruster_gl.core.velocity_estimator import MIN_TIME_STEP, MotionState, reset_estimate, update_estimate
 from thruster_gl.simulation import trail_motion
-from thruster_gl.simulation.effect_kind import Batch, EffectKind, Shader, ViewBounds
+from thruster_gl.simulation.effect_kind import Batch, EffectKind, ViewBounds
 from thruster_gl.simulation.environment import Environment
 from thruster_gl.simulation.flame_system import FlameSystem
 from thruster_gl.simulation.flames import RGB_MASK
+from thruster_gl.simulation.shader import Shader
 from thruster_gl.simulation.trail_motion import Emission
 from thruster_gl.simulation.trail_segments import MIRROR_COPY, ActiveSegmentTable, RibbonState, SegmentTable
 from thruster_gl.simulation.trail_shaders import SEGMENT_DTYPE, TRAIL_SHADERS, select_trail_shaders

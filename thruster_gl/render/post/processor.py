@@ -25,8 +25,9 @@ from thruster_gl.render.post.filters import BlurPyramid, Filter, pack_vector
 from thruster_gl.render.renderer import FleetRenderer, get_view_bounds, snap_view
 from thruster_gl.render.targets import BUFFER_MARGIN, RGBA8_FORMAT, HostTarget, PixelRect, RenderTexture
 from thruster_gl.render.view import ClipVector, ViewTransform
-from thruster_gl.simulation.effect_kind import LAYERS, Layer, Output
+from thruster_gl.simulation.effect_kind import LAYERS, Layer
 from thruster_gl.simulation.environment import Environment
+from thruster_gl.simulation.shader import Output
 from thruster_gl.simulation.simulation import Simulation
 
 _MIN_ART_SCALE = 0.25
