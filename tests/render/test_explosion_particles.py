@@ -37,6 +37,13 @@ def test_smoke_lingers_and_then_ends(moderngl_renderer, radius, visible_seconds,
     assert fleet.particle_count == 0
 
 
+def test_seconds_in_a_file_is_the_duration_at_every_radius():
+    values = {"seconds": 2, "smoke_particles": "none", "debris_particles": "none"}
+    assert BurstStyle.from_dict(values).get_total_seconds(200) == 2
+    assert BurstStyle.from_dict(values).fireball_slowdown == 0
+    assert BurstStyle.from_dict(values | {"fireball_slowdown": 0.5}).fireball_slowdown == 0.5
+
+
 def test_larger_fireball_is_slower(moderngl_renderer):
     def find_last_fire(style, radius):
         fleet = create_burst_after(0, style, radius)

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar, NamedTuple
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self, override
 
 from thruster_gl.config.base import (
     MAX_STOPS,
@@ -176,6 +177,16 @@ class BurstStyle(Style, GradientMixin):
     # fmt: on
 
     cover: float = declare_cover_field(1.0)
+
+    @classmethod
+    @override
+    def from_dict(cls, values: Mapping[str, object], directory: Path | None = None) -> Self:
+        """Create a style from the keys and values of a style file.
+
+        The `seconds` that a file sets hold at every radius, unless it also sets `fireball_slowdown`.
+        """
+        defaults = {"fireball_slowdown": 0} if "seconds" in values else {}
+        return super().from_dict({**defaults, **values}, directory)
 
     @cached_property
     @lru_cache(64)  # noqa: B019 - a game may create an equal style for every burst
