@@ -149,7 +149,8 @@ def test_save_round_trips_random_edits(file, style_class, encode):
         lines = content.removeprefix(BOM_UTF8).splitlines()
         written_keys = {line.split()[0].decode() for line in lines if line[:1].isalpha()}
         changed_keys = {name for name in specs if getattr(draft.style, name) != getattr(draft.preset, name)}
-        assert written_keys - {"kind", "spark_ship_radius"} == {"base"} | changed_keys - {"spark_ship_radius"}
+        dependent_keys = {"spark_ship_radius", "fireball_slowdown"}  # another key changes their defaults
+        assert written_keys - {"kind"} - dependent_keys == {"base"} | changed_keys - dependent_keys
         assert ("kind" in written_keys) == (style_class.kind not in ("flame", "trail", "burst"))
         assert content.count(b"# half") == 1
         assert content.count(b"# Zo") == 1
@@ -209,7 +210,7 @@ def test_ambiguous_file_lists_candidates_and_is_saved_with_base(file):
     file.save_externally("# slow\nseconds = 8\n")
     assert isinstance(document.draft.style, BurstStyle)
     assert document.candidate_drafts == []
-    assert file.save_document() == b'# slow\nseconds = 8\nbase = "explosion"\n'
+    assert file.save_document() == b'# slow\nseconds = 8\nbase = "explosion"\nfireball_slowdown = 0\n'
 
 
 def test_save_omits_redundant_base(file):
