@@ -19,19 +19,11 @@ from thruster_gl.camera.target_tracker import PositionLike
 from thruster_gl.config.beam import BeamStyle
 from thruster_gl.config.burst import BurstStyle
 from thruster_gl.config.flame import NO_TINT, FlameStyle
+from thruster_gl.config.layout import FACING_VECTORS
 from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.config.validators import IntegerValidator
-from thruster_gl.core.datatypes import (
-    FACING_VECTORS,
-    BoolLike,
-    ColorLike,
-    HasPosition,
-    OneOrMany,
-    Point,
-    Scalar,
-    Vec2Like,
-)
+from thruster_gl.core.datatypes import BoolLike, ColorLike, HasPosition, OneOrMany, Point, Scalar, Vec2Like
 from thruster_gl.core.validation import (
     create_rng,
     make_value_error,

@@ -157,7 +157,7 @@ class AttachmentRegistry:
             visible = thrusters.visible[index]
             factor = ops.where(visible == AUTO_VISIBILITY, sprites.list_opacity[sprite_index], visible)
             size = sprites.size[sprite_index]
-            opacity = ops.to_uint32(sprites.alpha[sprite_index] * factor * (size.real * size.imag != 0) + 0.5)
+            opacity = ops.truncate(sprites.alpha[sprite_index] * factor * (size.real * size.imag != 0) + 0.5)
             if ops.any(has_changed := (opacity != thrusters.opacity[index]) & thrusters.is_active[index]):
                 thrusters.opacity[index] = ops.where(has_changed, opacity, thrusters.opacity[index])
                 self._simulation.dirty_rows.mark_rows(ops.select_rows(index, has_changed))

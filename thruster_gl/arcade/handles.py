@@ -17,11 +17,11 @@ from thruster_gl.api.thruster_attributes import (
 from thruster_gl.arcade.attachments import AttachmentGroup, AttachmentRegistry
 from thruster_gl.arcade.sprite_geometry import NozzleSettings
 from thruster_gl.config.flame import FlameStyle
-from thruster_gl.config.layout import Facing
+from thruster_gl.config.layout import FACINGS, Facing
 from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core.array_ops import get_row_numbers
-from thruster_gl.core.datatypes import FACING_VECTORS, BoolLike, ColorLike, Point, Scalar, Vec2Like
+from thruster_gl.core.datatypes import BoolLike, ColorLike, Point, Scalar, Vec2Like
 from thruster_gl.core.ops import BatchIndex
 from thruster_gl.core.validation import validate_choice
 from thruster_gl.simulation.simulation import Simulation
@@ -109,7 +109,7 @@ class _NozzleProperty[Input, Output](TypedProperty[Input, Output, NoReturn]):
 class _FacingConverter(Property):
     @override
     def encode(self, value: object) -> str:
-        return validate_choice(self.name, value, {name: name for name in FACING_VECTORS})
+        return validate_choice(self.name, value, FACINGS)
 
 
 class _PositionProperty(VectorProperty[NoReturn]):

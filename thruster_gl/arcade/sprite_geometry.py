@@ -10,7 +10,7 @@ from arcade import Texture
 from arcade.hitbox import BoundingHitBoxAlgorithm
 
 from thruster_gl.arcade.internals import get_vertex_order
-from thruster_gl.core.datatypes import FACING_VECTORS
+from thruster_gl.config.layout import FACING_VECTORS
 from thruster_gl.simulation.targets import scale_vector
 from thruster_gl.simulation.thrust_allocation import NozzleForce
 

@@ -256,16 +256,6 @@ class FlameStyle(Style):
         return self.spark_rate if self.max_sparks else 0.0
 
     @cached_property
-    def spark_scale_per_radius(self) -> float:
-        """The factor that converts a thruster's radius to its spark scale, or 0 if the radius is not used."""
-        return 1 / max(self.spark_ship_radius, 1e-6) if self.spark_ship_radius else 0.0
-
-    @cached_property
-    def spark_scale_per_unit(self) -> float:
-        """The factor that converts the fleet's `unit` to the spark scale, or 0 if the radius is used."""
-        return 0.0 if self.spark_ship_radius else 1.0
-
-    @cached_property
     def packed_common_tint(self) -> int:
         """The packed tint for common rarity, or `NO_TINT`. Yellow suits only the default colors."""
         tint = self.common_tint or (_DEFAULT_COMMON_TINT if self.outer_colors == _OUTER_COLORS else None)
@@ -290,10 +280,8 @@ class FlameStyle(Style):
 
     @cached_property
     def max_length_factor(self) -> float:
-        """An upper bound on the drawn length with flicker and turbulence, relative to the length without."""
-        max_flicker = 1 + (self.flicker_amount + self.shimmer_amount) * MAX_FLICKER_SCALE
-        max_second_stretch = 1 + self.second_amount * MAX_FLICKER_SCALE
-        return self.max_cone_length * max_flicker * max_second_stretch * (1 + self.turbulence)
+        """An upper bound on the drawn length with turbulence, as a multiple of the flickering length."""
+        return self.max_cone_length * (1 + self.second_amount * MAX_FLICKER_SCALE) * (1 + self.turbulence)
 
 
 class _NoFlameStyle(FlameStyle):

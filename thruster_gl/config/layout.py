@@ -26,6 +26,8 @@ type StyleLoader = Callable[[type[Style], Path], Style]
 
 NO_STYLE = "none"
 FACINGS: Mapping[str, Facing] = {"up": "up", "right": "right", "down": "down", "left": "left"}
+FACING_VECTORS = {"up": 1j, "right": 1 + 0j, "down": -1j, "left": -1 + 0j}
+"""The direction of a nose in its texture, by the value of `facing`."""
 LAYOUT_KEYS = ("image", "facing", "nozzles")
 NOZZLE_STYLE_CLASSES: Mapping[str, type[Style]] = {
     "style": FlameStyle,

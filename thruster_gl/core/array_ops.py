@@ -44,10 +44,6 @@ def to_float32(value: FloatArray) -> FloatArray:
     return value.astype(np.float32)
 
 
-def to_uint32(value: FloatArray) -> IntArray:
-    return value.astype(np.uint32)
-
-
 def to_complex64(vector: VectorArray) -> VectorArray:
     return vector.astype(np.complex64)
 

@@ -26,9 +26,6 @@ type ColorLike = Sequence[float] | str | Array
 type OneOrMany[T] = T | Sequence[T] | Array
 """One value for every element of a batch, or a sequence with one value per element."""
 
-FACING_VECTORS = {"up": 1j, "right": 1 + 0j, "down": -1j, "left": -1 + 0j}
-"""The direction of a nose in its texture, by the value of `facing`."""
-
 
 class HasPosition(Protocol):
     """A sprite, or any other object with a `position`."""

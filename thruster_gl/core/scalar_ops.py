@@ -25,7 +25,6 @@ maximum = max
 any = bool
 all = bool
 to_float32 = float
-to_uint32 = int
 to_complex64 = complex
 truncate = int
 make_vector = complex

@@ -90,7 +90,7 @@ class EffectKind:
 
     def is_empty(self) -> bool:
         """Return, cheaply, whether there is certainly nothing to draw."""
-        raise NotImplementedError
+        return True
 
     def create_batch(self, view: ViewBounds) -> Batch:
         """Return the instances to draw. It is called only if the kind is not empty."""

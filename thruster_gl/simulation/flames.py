@@ -5,6 +5,7 @@ docs/flame.md gives the formulas. `core/ops.py` explains the `index` and `ops` a
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -169,7 +170,8 @@ def update_settings(
     radius = ops.where(
         has_no_length, radius, ops.minimum(radius, shield_radius / DEFAULT_SHIELD_RADIUS_FACTOR)
     )
-    thrusters.spark_scale[index] = radius * style.spark_scale_per_radius + unit * style.spark_scale_per_unit
+    reference_radius: Any = style.spark_ship_radius
+    thrusters.spark_scale[index] = ops.where(reference_radius > 0, radius / (reference_radius + 1e-9), unit)
     thrusters.alpha_bits[index] = thrusters.opacity[index] << 24
     thrusters.spool_up_rate[index] = 1 / (style.spool_up + EPSILON)
     thrusters.spool_down_rate[index] = 1 / (style.spool_down + EPSILON)

@@ -126,11 +126,6 @@ class HullPool(ParticlePool):
         self._follow_targets()
 
     @override
-    def reset(self) -> None:
-        self.flush()
-        super().reset()
-
-    @override
     def reclaim_storage(self) -> None:
         super().reclaim_storage()
         self._targets.retain_rows(self.owner[self._get_flash_rows()])

@@ -86,10 +86,6 @@ class ParticleEmitter(EffectKind):
             for pool in self._pools.values():
                 self._map_styles(pool)
 
-    @override
-    def is_empty(self) -> bool:
-        return True
-
     def _get_style_indices(self) -> IntArray:
         return self._thrusters.particles_style_index[: self._thrusters.row_count]
 

@@ -29,7 +29,6 @@ type _Kernel = Callable[[ActiveSegmentTable, BatchIndex, MathOps], None]
 
 _MAX_FRAME_TIME = 0.3  # seconds: a shorter frame never breaks a ribbon
 _MIN_SEGMENT_TIME = 0.9 / MAX_SEGMENTS_PER_SECOND
-_MIN_VISIBLE_COLOR = 1 << 24  # the smallest packed color whose alpha is not 0
 
 
 class TrailSystem(EffectKind):
@@ -246,8 +245,8 @@ class TrailSystem(EffectKind):
         """Set the new end's width and color, and restart the ribbons of engines that started or stopped."""
         thrusters = self._thrusters.get_view(ops)
         throttle = thrusters.current_throttle[index]
-        alpha_bits = ops.to_uint32(ops.minimum(throttle, 1.0) * thrusters.opacity[index]) << 24
-        if ops.any(has_toggled := (alpha_bits > 0) != (active.new_color[index] >= _MIN_VISIBLE_COLOR)):
+        alpha_bits = ops.truncate(ops.minimum(throttle, 1.0) * thrusters.opacity[index]) << 24
+        if ops.any(has_toggled := (alpha_bits > 0) != (active.new_color[index] > RGB_MASK)):
             has_toggled &= active.state[index] != RibbonState.ENDED
             self._run(self._restart_at_nozzle, index, has_toggled, ops)
         active.new_color[index] = thrusters.outer_color[index] & RGB_MASK | alpha_bits
@@ -312,7 +311,7 @@ class TrailSystem(EffectKind):
 
     def _store_segments(self, active: ActiveSegmentTable, index: BatchIndex, ops: MathOps) -> None:
         """Copy active segments to the committed segments, except those that draw nothing."""
-        is_visible = (active.old_color[index] >= _MIN_VISIBLE_COLOR) & (active.get_duration(index) > 0)
+        is_visible = (active.old_color[index] > RGB_MASK) & (active.get_duration(index) > 0)
         for visible in ops.select_batches(index, is_visible):
             self._append_segments(visible, ops.count_rows(visible))
 
