@@ -204,13 +204,13 @@ def test_first_save_creates_file_with_base(file):
 
 
 def test_ambiguous_file_lists_candidates_and_is_saved_with_base(file):
-    document = file.open_document("# slow\nseconds = 7\n")
+    document = file.open_document('# team\ncolors = ["#ff0000"]\n')
     assert [draft.kind for draft in document.candidate_drafts] == ["trail", "burst"]
     document.reset_draft(document.candidate_drafts[1])
-    file.save_externally("# slow\nseconds = 8\n")
+    file.save_externally('# team\ncolors = ["#0000ff"]\n')
     assert isinstance(document.draft.style, BurstStyle)
     assert document.candidate_drafts == []
-    assert file.save_document() == b'# slow\nseconds = 8\nbase = "explosion"\nfireball_slowdown = 0\n'
+    assert file.save_document() == b'# team\ncolors = ["#0000ff"]\nbase = "explosion"\n'
 
 
 def test_save_omits_redundant_base(file):
