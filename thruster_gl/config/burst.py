@@ -7,13 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self, override
 
-from thruster_gl.config.base import (
-    MAX_STOPS,
-    GradientMixin,
-    Style,
-    declare_cover_field,
-    declare_field,
-)
+from thruster_gl.config.base import MAX_STOPS, GradientMixin, Style, declare_cover_field, declare_field
 from thruster_gl.config.particle import ParticleStyle, convert_retention_to_drag
 from thruster_gl.config.validators import (
     FACTOR,

@@ -108,6 +108,7 @@ class BeamPool(_BeamTable, EffectKind):
             raise make_limit_error("the number of beams in this fleet", row + 1, "MAX_BEAMS", MAX_BEAMS)
         self.styles.check_limit(style, lambda: self.beam_style_index[:row])
         self.is_used = True
+        self._particles.is_used = True
         self.resize(row + 1)
         self._slots.append(BeamSlot(row, offsets, get_polygon_edges(())))
         self.style_index[row] = self.beam_style_index[row] = self.styles.register_style(style)

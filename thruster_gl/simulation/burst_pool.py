@@ -83,7 +83,7 @@ class BurstPool(Table):
         self.launches: list[tuple[int, int, complex]] = []
         self.targets = targets
         self.environment = environment
-        self._particles = particles
+        self.particles = particles
         self._rng = rng
         self._following_rows: Rows | None = ()  # None if it is out of date
 
@@ -131,7 +131,7 @@ class BurstPool(Table):
         """Start new rows or restart a shield's, and emit their particles from `origin` along `axis`."""
         bursts, index, ops = self.get_batch(rows)
         _, radius, _, direction, tint, _, _ = arguments
-        style, particles = self.styles.styles[style_index], self._particles
+        style, particles = self.styles.styles[style_index], self.particles
         detail_scale, time_scale = style.get_scales(radius / self.environment.unit, ops)
         bursts.burst_style_index[index] = style_index
         bursts.style_index[index] = style_index
@@ -192,7 +192,7 @@ class BurstPool(Table):
                 style = self.styles.get_style(bursts.burst_style_index[index])
                 bursts.radius[index] *= is_alive | (style.ripple == 0)
         if len(self._following_rows) or self.launches:
-            particles = self._particles
+            particles = self.particles
             rows = (particles.owner[: particles.row_count] != NO_OWNER).nonzero()[0]
             particles.offset[rows] += self.step.take(particles.owner[rows])
             self.step[: self.row_count] = 0
@@ -204,8 +204,8 @@ class BurstPool(Table):
         kept_rows = np.flatnonzero(age < np.maximum(self.time_scale[index], 1))
         new_rows = np.full(self.row_count + 1, NO_OWNER)  # NO_OWNER indexes the last
         new_rows[kept_rows] = np.arange(len(kept_rows))
-        self._particles.flush()
-        owner = self._particles.owner[: self._particles.row_count]
+        self.particles.flush()
+        owner = self.particles.owner[: self.particles.row_count]
         owner[:] = new_rows.take(owner)
         self.start_time[index] -= self.clock
         self.compact_rows(kept_rows)

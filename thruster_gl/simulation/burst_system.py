@@ -100,6 +100,7 @@ class BurstSystem(EffectKind):
         added_count = 1 if count is None else count
         self._particle_count += added_count * style.particle_count
         self.is_used = True
+        pool.particles.is_used = True
         if delay if count is None else np.any(delay):
             index = slice(queue.row_count, queue.row_count + added_count)
             queue.resize(index.stop)

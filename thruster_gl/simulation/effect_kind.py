@@ -63,7 +63,10 @@ class EffectKind:
 
     @property
     def is_used(self) -> bool:
-        """Whether frames call its methods. A kind may clear it while it has no instances."""
+        """Whether frames call its methods. A kind may clear it while it has no instances.
+
+        A change during an update applies from the next one.
+        """
         return self._is_used
 
     @is_used.setter

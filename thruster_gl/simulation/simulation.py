@@ -306,14 +306,8 @@ class Simulation:
         self.targets.refresh_targets()
         for pool in self._used_pools:
             pool.flush()  # these particles started before this update
-        kinds = self.used_kinds
-        for kind in kinds:
+        for kind in self.used_kinds:
             kind.update(dt, wall_dt)
-            if self.used_kinds is not kinds:  # it has given another kind its first instances
-                for later_kind in self.kinds[self.kinds.index(kind) + 1 :]:
-                    if later_kind.is_used:
-                        later_kind.update(dt, wall_dt)
-                break
         if dt:
             environment.origin_shift = 0j
         self._time_until_reclaim -= max(dt, wall_dt)
