@@ -55,12 +55,18 @@ vec4 shade_shard(ParticleParams particle, vec2 position) {
     vec4 depths = (limits - normal_x * position.x - normal_y * position.y) * particle.radius;
     depths *= inversesqrt(normal_x * normal_x + normal_y * normal_y / (aspect * aspect));
     vec2 box_depths = (vec2(0.9 - 0.4 * random_values.z * step(0.0, position.x), 0.8) - abs(position)) * particle.radius * vec2(1.0, aspect);
-    float tear_depth = min(max(depths.z, depths.w), box_depths.x);
+    // Half of the shards have a notch, and the others a point.
+    float tear_depth = min(random_values.x < 0.5 ? max(depths.z, depths.w) : min(depths.z, depths.w) + 0.3 * particle.radius, box_depths.x);
     float depth = min(min(depths.x, depths.y), min(tear_depth, box_depths.y));
 
     float facet = 2.0 * get_edge_coverage((position.x - 0.1 + (random_values.w - 0.5) * position.y) * particle.radius) - 1.0;
     float lighting = 1.0 + 0.32 * facet * cos(particle.tumble_angle) + 0.3 * sin(particle.tumble_angle);
-    vec3 color = mix(particle.edge_color, particle.color * lighting, smoothstep(0.0, 0.25 * particle.radius, tear_depth));
+    // The heat is in a thin line along the tear and part of one side, which is overexposed toward white.
+    float hot_depth = min(tear_depth, depths.x + 0.15 * particle.radius * (position.x + 0.6));
+    float heat = 1.0 - smoothstep(0.0, 0.22 * particle.radius + 0.7, hot_depth);
+    float glow = get_glow(particle, particle.edge_color);
+    vec3 color = mix(particle.color * lighting * (1.0 - 0.45 * glow), particle.edge_color, heat);
+    color += glow * heat * heat * heat * vec3(0.5, 0.55, 0.4);
     return vec4(min(color, 1.0), 1.0) * get_edge_coverage(depth);
 }
 

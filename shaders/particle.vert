@@ -41,7 +41,9 @@ void main() {
 
     ParticleParams particle;
     particle.shape = style.shape_index;
-    particle.color = get_color(style, normalized_age);
+    // The face of a hot shard has cooled further than its edges.
+    bool is_shard = !SPARKS && particle.shape == SHARD;
+    particle.color = get_color(style, normalized_age + (is_shard ? 0.17 * style.emission : 0.0));
     particle.opacity = color.a * curves.y;
     particle.cover = !SPARKS && style.is_alpha_blended > 0.0 ? 1.0 : style.cover;
     particle.color_steps = style.color_steps;

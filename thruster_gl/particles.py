@@ -7,10 +7,10 @@ PLAIN = ParticleStyle()
 """White points of light that fade out. It has the default value in every field."""
 
 FIRE = ParticleStyle(
-    rate=60, count=70, lifetime=(0.7, 1.6), spread=40, spawn_radius=0.22,
+    rate=60, count=70, lifetime=(1.0, 1.4), spread=40, spawn_radius=0.22,
     speed=(0.8, 3.3), inherit_velocity=0.3, drag=0.3, gravity_scale=-0.25, bounce=0,
-    shape="puff", size=(0.24, 0.42), stretch=0.3, size_curve=(0.8, 1.05, 1.45, 2.3, 2.9, 3.3),
-    colors=((255, 214, 96), (255, 122, 18), (150, 52, 20), (66, 60, 60), (76, 73, 76), (88, 86, 90)),
+    shape="puff", size=(0.24, 0.42), stretch=0.3, size_curve=(0.8, 1.1, 1.8, 2.7, 3.2, 3.6),
+    colors=((255, 214, 96), (255, 122, 18), (120, 54, 32), (62, 58, 60), (76, 73, 76), (88, 86, 90)),
     opacity_curve=(0.6, 0.9, 0.55, 0.34, 0.24, 0), blend="alpha", emission=1,
 )  # fmt: skip
 """A ship on fire: flames that turn into dark smoke."""
@@ -34,9 +34,9 @@ EMBERS = ParticleStyle(
 """Glowing specks that drift and cool."""
 
 FLAMETHROWER = ParticleStyle(
-    rate=130, count=130, lifetime=(0.6, 0.95), spread=10,
-    speed=(10.5, 15), inherit_velocity=1, drag=1.3, gravity_scale=-0.3, bounce=0,
-    shape="puff", size=(0.2, 0.34), stretch=0.12, size_curve=(0.45, 1.5, 2.6, 3.9, 5.4),
+    rate=130, count=130, lifetime=(0.7, 0.9), spread=10,
+    speed=(7.5, 15), inherit_velocity=1, drag=1.3, gravity_scale=-0.3, bounce=0,
+    shape="puff", size=(0.2, 0.34), stretch=0.12, size_curve=(0.45, 2.0, 3.4, 5.2, 7.5),
     colors=((255, 232, 160), (255, 180, 50), (255, 120, 20), (214, 64, 12), (76, 54, 50), (68, 66, 68)),
     opacity_curve=(1, 0.85, 0.8, 0.65, 0.35, 0), blend="alpha", emission=1,
 )  # fmt: skip
@@ -45,8 +45,8 @@ FLAMETHROWER = ParticleStyle(
 DEBRIS = ParticleStyle(
     rate=10, count=22, lifetime=(1.6, 2.6), spread=70, spawn_radius=0.3,
     speed=(0.6, 4.0), inherit_velocity=0.7, drag=0.45, bounce=0.35,
-    rotation=(0, 360), angular_velocity=(-480, 480), shape="shard", size=(0.1, 0.36),
-    colors=((255, 140, 40), *[(108, 114, 126)] * 5),
+    rotation=(0, 360), angular_velocity=(-480, 480), shape="shard", size=(0.08, 0.3),
+    colors=((255, 110, 16), *[(108, 114, 126)] * 5),
     opacity_curve=(1, 1, 1, 1, 1, 0), blend="alpha", emission=1,
 )  # fmt: skip
 """Tumbling shards of metal, which start hot."""
