@@ -14,7 +14,7 @@ from typing import NoReturn, get_args, get_origin
 
 import griffe
 
-from thruster_gl import BeamStyle, BurstStyle, FlameStyle, LiveSparks, TrailStyle
+from thruster_gl import BurstStyle, FlameStyle, LiveSparks, TrailStyle
 from thruster_gl.api.properties import Handle, TypedProperty
 from thruster_gl.camera.settings import Setting
 from thruster_gl.config.base import Style
@@ -25,12 +25,8 @@ PUBLIC_PACKAGES = ["thruster_gl", "thruster_gl.arcade", "thruster_gl.moderngl", 
 # These classes come first in their package, in this order. The others follow alphabetically.
 LEADING_CLASSES = ["Fleet", "Thruster", "ThrusterGroup", "ThrusterList", "AttachedThruster", "AttachedGroup"]
 PUBLIC_SPECIAL_METHODS = {"__len__", "__getitem__", "__iter__"}
-FIELD_TABLE_PAGES = {
-    FlameStyle: "styles.md",
-    TrailStyle: "effects.md",
-    BurstStyle: "effects.md",
-    BeamStyle: "effects.md",
-}
+# The fields of any other style class are listed in the reference.
+FIELD_TABLE_PAGES = {FlameStyle: "styles.md", TrailStyle: "effects.md", BurstStyle: "effects.md"}
 
 REFERENCE_INTRODUCTION = """# API reference
 
@@ -80,8 +76,12 @@ class ReferenceWriter:
 
         members = get_public_members(public_class)
         if issubclass(runtime_class, Style):
-            link = f"{FIELD_TABLE_PAGES[runtime_class]}#{runtime_class.kind}-fields"
-            yield f"Its [fields]({link}) are keyword arguments of the constructor, and read-only attributes."
+            if page := FIELD_TABLE_PAGES.get(runtime_class):
+                link = f"{page}#{runtime_class.kind}-fields"
+                yield f"Its [fields]({link}) are keyword arguments and read-only attributes."
+            else:
+                yield "These fields are keyword arguments, read-only attributes, and the keys of its files."
+                yield from format_field_tables(runtime_class, heading_level=4)
             members = [public_class["load"]]
 
         own_members = []
@@ -294,7 +294,7 @@ def format_field_default(value: object) -> str:
             return f"{value:g}"
 
 
-def format_field_tables(style_class: type[Style]) -> Iterator[str]:
+def format_field_tables(style_class: type[Style], heading_level: int = 3) -> Iterator[str]:
     """Yield a heading and a table for each section of a style's fields."""
     specs = style_class.get_field_specs()
     sections = list(dict.fromkeys(spec.section for spec in specs.values()))
@@ -305,7 +305,7 @@ def format_field_tables(style_class: type[Style]) -> Iterator[str]:
             spec = specs[name]
             default = format_field_default(spec.default)
             rows.append(f"| `{name}` | {default} | {spec.validator} | {spec.description} |")
-        yield f"### {section}"
+        yield f"{'#' * heading_level} {section}"
         yield "\n".join(rows)
 
 

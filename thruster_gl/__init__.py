@@ -1,4 +1,4 @@
-"""Engine flames, trails, explosions and a camera for spaceships.
+"""Engine flames, trails, particles, explosions, beams and a camera for spaceships.
 
 This package contains the simulation, and imports only numpy. To draw it, use `thruster_gl.arcade`,
 `thruster_gl.moderngl` or `thruster_gl.headless`.
@@ -17,7 +17,7 @@ from thruster_gl.config.particle import ParticleStyle
 from thruster_gl.config.trail import TrailStyle
 from thruster_gl.core.datatypes import Point
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Beam",
     "BeamStyle",

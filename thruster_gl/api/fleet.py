@@ -54,7 +54,7 @@ _validate_count = IntegerValidator(0, MAX_MAGNITUDE)
 
 
 class Fleet:
-    """A collection of flames, sparks, trails and bursts that are updated and drawn together."""
+    """A collection of flames, particles, trails, bursts and beams that are updated and drawn together."""
 
     __slots__ = ("__weakref__", "_environment", "_simulation")
 
@@ -297,8 +297,8 @@ class Fleet:
 
         Args:
             dt: The elapsed game time, in seconds.
-            wall_dt: The elapsed real time, in seconds. If it is given, sparks, trails and bursts age by it,
-                and so keep their speed during slow motion.
+            wall_dt: The elapsed real time, in seconds. If it is given, particles, trails and bursts age by
+                it, and so keep their speed during slow motion.
         """
         self._simulation.update(*validate_time_steps(dt, wall_dt))
 
@@ -372,7 +372,7 @@ class Fleet:
 
     @property
     def gravity(self) -> Point:
-        """The acceleration of sparks and trails, in world units per second squared. The default is (0, 0)."""
+        """The acceleration of particles and trails, in world units per second squared; (0, 0) by default."""
         return _to_point(self._environment.gravity)
 
     @gravity.setter
@@ -381,7 +381,7 @@ class Fleet:
 
     @property
     def wind_velocity(self) -> Point:
-        """The velocity of the air in world units per second, which carries sparks, trails and fireballs."""
+        """The velocity of the air in world units per second. It carries particles, trails and fireballs."""
         return _to_point(self._environment.wind_velocity)
 
     @wind_velocity.setter

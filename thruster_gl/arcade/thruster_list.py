@@ -43,7 +43,7 @@ class ThrusterList(Fleet):
             seed: The random seed. The same seed and the same calls give the same frames. None is a random
                 seed.
             unit: The size of one art pixel in world units, such as `1 / 32` for a world measured in 32-pixel
-                tiles. It scales the sparks of `CLASSIC` and `STANDARD`, and the drift of trails.
+                tiles. It scales the sparks of `CLASSIC`, and the drift of trails.
             flicker_scale: A comfort setting that multiplies flicker, turbulence and flashes, from 0 to 4.
             pixel_size: The cell size of a pixel-art grid in world units, or None for smooth effects.
         """
@@ -204,8 +204,8 @@ class ThrusterList(Fleet):
 
         Args:
             dt: The elapsed game time, in seconds.
-            wall_dt: The elapsed real time, in seconds. If it is given, sparks, trails and bursts age by it,
-                and so keep their speed during slow motion.
+            wall_dt: The elapsed real time, in seconds. If it is given, particles, trails and bursts age by
+                it, and so keep their speed during slow motion.
         """
         dt = validate_number("dt", dt)
         if dt < 0 and (GLOBAL_CLOCK.speed < 0 or GLOBAL_CLOCK.delta_time < 0):
@@ -219,8 +219,8 @@ class ThrusterList(Fleet):
         """Draw the effects with the active camera, and restore the GL state.
 
         Args:
-            layer: "back" draws flames and trails, before the ships. "front" draws bursts and beams, after
-                them. None draws both.
+            layer: "back" draws flames and trails, before the ships. "front" draws bursts, beams, flashes and
+                fragments, after them. A particle style names its layer. None draws both.
             **scene_options: Not accepted. A `Scene` passes them if it is given the list, and not a layer.
         """
         if scene_options:
@@ -243,7 +243,7 @@ class ThrusterList(Fleet):
 
         Args:
             bloom: The strength of the glow around the effects, from 0 to 10. 0 skips the pass.
-            lighting: The strength of the light that flames and bursts cast, in the same range.
+            lighting: The strength of the light that flames, bursts and beams cast, in the same range.
             refraction: The strength of heat haze and shock waves, in the same range.
             ambient_light: The brightness of what no effect lights, from 0 to 1. Effects stay bright.
             emissive: Lists that were drawn with the same camera, and whose sprites bloom and stay bright too.
@@ -261,7 +261,7 @@ class ThrusterList(Fleet):
 
     @override
     def clear(self) -> None:
-        """Remove all thrusters, sparks, trails and bursts, and all `attach_all` groups."""
+        """Remove all thrusters and all other effects, and all `attach_all` groups."""
         self._synchronizer.remove_groups()
         super().clear()
 
