@@ -35,7 +35,7 @@ class NumberValidator:
 
     def __str__(self) -> str:
         """Describe the accepted values."""
-        return f"{self.minimum:,g} to {self.maximum:,g}"
+        return f"{self.minimum:,.10g} to {self.maximum:,.10g}"
 
 
 class IntegerValidator(NumberValidator):
