@@ -9,7 +9,9 @@ def get_rejected_lines(source, directory):
     """Write `source` to `directory` and return the set of its lines on which strict mypy reports an error."""
     path = directory / "game.py"
     path.write_text(source)
-    result = run_python("-m", "mypy", "--strict", path, cwd=PROJECT_ROOT, check=False)
+    # As for an installed package, mypy then reads the library's signatures but skips its function bodies.
+    options = "--strict", "--follow-imports=silent"
+    result = run_python("-m", "mypy", *options, path, cwd=PROJECT_ROOT, check=False)
     assert not result.stderr
     lines = source.splitlines()
     line_numbers = re.findall(r"game\.py:(\d+): error", result.stdout)

@@ -323,10 +323,10 @@ def test_failed_copy_tries_next_format_or_leaves_frame_intact(
     assert ["5 red bits" in str(warning.message) for warning in caught] == [True] * (not has_working_format)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_extreme_sizes_and_strengths_give_finite_pixels(renderer, seed):
+@pytest.mark.parametrize(("seed", "pixel_size"), list(enumerate([None, 1e-3, 50])))
+def test_extreme_sizes_and_strengths_give_finite_pixels(renderer, seed, pixel_size):
     rng = np.random.default_rng(seed)
-    flames = ThrusterList(seed, flicker_scale=4, pixel_size=rng.choice([None, 1e-3, 50]))
+    flames = ThrusterList(seed, flicker_scale=4, pixel_size=pixel_size)
     for radius in [0, 1e-9, 1e-2, 10, 1e4, 1e7]:
         for style in styles.BY_NAME.values():
             offset = tuple(radius * rng.uniform(-3, 3, 2))
