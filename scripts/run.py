@@ -168,7 +168,9 @@ def main(task: str = "", *arguments: str) -> int:
         install_project("")
         return run_command(VENV_PYTHON, PROJECT_ROOT / "demo.py", *arguments)
     install_project("[test]")
-    return run_command(VENV_PYTHON, "-m", "pytest", *arguments, cwd=PROJECT_ROOT)
+    # Each worker needs about 1 GB of memory, so their number is limited.
+    parallel_options = "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"
+    return run_command(VENV_PYTHON, "-m", "pytest", *parallel_options, *arguments, cwd=PROJECT_ROOT)
 
 
 if __name__ == "__main__":
