@@ -7,11 +7,11 @@ PLAIN = ParticleStyle()
 """White points of light that fade out. It has the default value in every field."""
 
 FIRE = ParticleStyle(
-    rate=60, count=70, lifetime=(1.0, 1.4), spread=40, spawn_radius=0.22,
-    speed=(0.8, 3.3), inherit_velocity=0.3, drag=0.3, gravity_scale=-0.25, bounce=0,
-    shape="puff", size=(0.24, 0.42), stretch=0.3, size_curve=(0.8, 1.1, 1.8, 2.7, 3.2, 3.6),
-    colors=((255, 214, 96), (255, 122, 18), (120, 54, 32), (62, 58, 60), (76, 73, 76), (88, 86, 90)),
-    opacity_curve=(0.6, 0.9, 0.55, 0.34, 0.24, 0), blend="alpha", emission=1,
+    rate=70, count=70, lifetime=(0.95, 1.3), spread=34, spawn_radius=0.3,
+    speed=(1.2, 4.4), inherit_velocity=0.15, drag=0.3, gravity_scale=-0.25, bounce=0,
+    shape="puff", size=(0.22, 0.38), stretch=0.36, size_curve=(1.0, 1.0, 1.15, 2.7, 3.3, 3.8),
+    colors=((255, 176, 56), (255, 116, 16), (236, 60, 10), (56, 56, 60), (74, 73, 76), (88, 86, 90)),
+    opacity_curve=(0.6, 0.85, 0.6, 0.3, 0.22, 0), blend="alpha", emission=1,
 )  # fmt: skip
 """A ship on fire: flames that turn into dark smoke."""
 
@@ -34,11 +34,11 @@ EMBERS = ParticleStyle(
 """Glowing specks that drift and cool."""
 
 FLAMETHROWER = ParticleStyle(
-    rate=130, count=130, lifetime=(0.7, 0.9), spread=10,
-    speed=(7.5, 15), inherit_velocity=1, drag=1.3, gravity_scale=-0.3, bounce=0,
-    shape="puff", size=(0.2, 0.34), stretch=0.12, size_curve=(0.45, 2.0, 3.4, 5.2, 7.5),
-    colors=((255, 232, 160), (255, 180, 50), (255, 120, 20), (214, 64, 12), (76, 54, 50), (68, 66, 68)),
-    opacity_curve=(1, 0.85, 0.8, 0.65, 0.35, 0), blend="alpha", emission=1,
+    rate=130, count=130, lifetime=(0.74, 0.84), spread=10,
+    speed=(4.5, 15), inherit_velocity=1, drag=1.3, gravity_scale=-0.3, bounce=0,
+    shape="puff", size=(0.2, 0.34), stretch=0.12, size_curve=(0.45, 2.0, 3.5, 6.2, 8.0),
+    colors=((255, 232, 160), (255, 180, 50), (255, 124, 20), (246, 74, 10), (62, 60, 62), (68, 66, 68)),
+    opacity_curve=(1, 0.85, 0.8, 0.65, 0.28, 0), blend="alpha", emission=1,
 )  # fmt: skip
 """A long jet of fire. It curves when its nozzle is swept."""
 
