@@ -7,10 +7,10 @@ PLAIN = ParticleStyle()
 """White points of light that fade out. It has the default value in every field."""
 
 FIRE = ParticleStyle(
-    rate=70, count=70, lifetime=(0.95, 1.3), spread=34, spawn_radius=0.3,
-    speed=(1.2, 4.4), inherit_velocity=0.15, drag=0.3, gravity_scale=-0.25, bounce=0,
-    shape="puff", size=(0.22, 0.38), stretch=0.36, size_curve=(1.0, 1.0, 1.15, 2.7, 3.3, 3.8),
-    colors=((255, 176, 56), (255, 116, 16), (236, 60, 10), (56, 56, 60), (74, 73, 76), (88, 86, 90)),
+    rate=70, count=70, lifetime=(1.0, 1.2), spread=34, spawn_radius=0.3,
+    speed=(0.5, 4.2), inherit_velocity=0.15, drag=0.3, gravity_scale=-0.25, bounce=0,
+    shape="puff", size=(0.22, 0.38), stretch=0.36, size_curve=(1.0, 1.0, 1.6, 3.6, 4.0, 4.4),
+    colors=((255, 176, 56), (255, 116, 16), (236, 60, 10), (46, 54, 60), (74, 73, 76), (88, 86, 90)),
     opacity_curve=(0.6, 0.85, 0.6, 0.3, 0.22, 0), blend="alpha", emission=1,
 )  # fmt: skip
 """A ship on fire: flames that turn into dark smoke."""
@@ -27,17 +27,17 @@ SMOKE = ParticleStyle(
 EMBERS = ParticleStyle(
     rate=34, count=60, lifetime=(1.0, 2.6), spread=100, spawn_radius=0.35,
     speed=(0.3, 3.6), inherit_velocity=0.4, drag=0.6, gravity_scale=-0.08,
-    shape="streak", size=(0.03, 0.075), stretch=0.1, min_pixels=0.8, size_curve=(1, 1, 0.7),
-    colors=((255, 200, 80), (255, 120, 16), (255, 72, 8), (210, 36, 8)),
+    shape="glow", size=(0.04, 0.17), stretch=0.06, min_pixels=1.2, size_curve=(1, 1, 0.6),
+    colors=((255, 190, 70), (255, 124, 20), (255, 84, 12), (230, 44, 8)),
     opacity_curve=(1, 1, 0.75, 1, 0.85, 0), cover=1,
 )  # fmt: skip
 """Glowing specks that drift and cool."""
 
 FLAMETHROWER = ParticleStyle(
-    rate=130, count=130, lifetime=(0.74, 0.84), spread=10,
-    speed=(4.5, 15), inherit_velocity=1, drag=1.3, gravity_scale=-0.3, bounce=0,
-    shape="puff", size=(0.2, 0.34), stretch=0.12, size_curve=(0.45, 2.0, 3.5, 6.2, 8.0),
-    colors=((255, 232, 160), (255, 180, 50), (255, 124, 20), (246, 74, 10), (62, 60, 62), (68, 66, 68)),
+    rate=130, count=130, lifetime=(0.76, 0.82), spread=10,
+    speed=(3.2, 16), inherit_velocity=1, drag=1.3, gravity_scale=-0.3, bounce=0,
+    shape="puff", size=(0.2, 0.34), stretch=0.12, size_curve=(0.45, 1.8, 3.3, 7.0, 8.5),
+    colors=((255, 232, 160), (255, 180, 50), (255, 124, 20), (246, 74, 10), (52, 58, 62), (66, 66, 68)),
     opacity_curve=(1, 0.85, 0.8, 0.65, 0.28, 0), blend="alpha", emission=1,
 )  # fmt: skip
 """A long jet of fire. It curves when its nozzle is swept."""
