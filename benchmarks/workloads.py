@@ -59,8 +59,9 @@ def create_array_workload(
 
 
 def create_moderngl_workload(ship_count: int) -> Workload:
-    ctx = moderngl.get_context()  # the window's context, so that `disable_rasterization` applies
-    return create_array_workload(ship_count, draw=Renderer(ctx).draw)
+    # `disable_rasterization` applies to the window's context, but `get_context` returns the newest one.
+    moderngl.init_context()
+    return create_array_workload(ship_count, draw=Renderer(moderngl.get_context()).draw)
 
 
 def create_offscreen_workload(ship_count: int) -> Workload:
