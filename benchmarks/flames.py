@@ -126,36 +126,12 @@ def measure_attach_cost(ship_count: int = 100, batch_size: int = 12) -> Comparis
     return Comparison(*(seconds / batch_size for seconds in measure_frame_times(workloads, 31)))
 
 
-def save_plot(cpu_times: dict[tuple[int, str], Comparison], path: str) -> None:
-    """Plot CPU time against the ship count. `cpu_times` is keyed by ship count and case."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
-    for plotted_case, field, label, color in (
-        ("attach", "baseline", "Arcade only", "#777777"),
-        ("attach", "library", "thruster_gl, attach", "#e8590c"),
-        ("arrays", "library", "thruster_gl, arrays", "#1c7ed6"),
-    ):
-        ship_counts = [ship_count for ship_count, case in cpu_times if case == plotted_case]
-        milliseconds = [1e3 * getattr(cpu_times[ships, plotted_case], field) for ships in ship_counts]
-        axes.loglog(ship_counts, milliseconds, "o-", color=color, label=label)
-    axes.axhline(1e3 * DT, color="#bbbbbb", linestyle="--", label="one frame at 60 Hz")
-    axes.set(xlabel="ships", ylabel="CPU time of update + draw, ms")
-    axes.xaxis.set_major_formatter("{x:,g}")
-    axes.yaxis.set_major_formatter("{x:,g}")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
-    figure.savefig(path, dpi=110)
-
-
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--ships", type=int, nargs="+", help="ship counts to measure")
     parser.add_argument("--cases", nargs="+", choices=list(CASES), help="cases to measure")
     parser.add_argument("--no-particles", action="store_true", help="skip the slow arcade.particles baseline")
     parser.add_argument("--whole-frame", action="store_true", help="also time frames with rasterization")
-    parser.add_argument("--plot", metavar="PNG", help="plot the attach and arrays cases (needs matplotlib)")
     return parser.parse_args()
 
 
@@ -174,11 +150,9 @@ def main() -> None:
         titles += ["whole frame, ms", "Arcade only", "ratio"]
     print_table_header(*titles, text_columns=[1])
 
-    cpu_times = {}
     for ship_count, case in rows:
         round_count = min(max(3000 // ship_count, 3), 101)
         comparison = compare_with_baseline(PooledFlames, ship_count, case, round_count)
-        cpu_times[ship_count, case] = comparison
         target_ratio = TARGET_RATIOS.get((ship_count, case))
         cells = [*comparison.format_cells(), f"{target_ratio}x" if target_ratio else ""]
         if not args.no_particles:
@@ -194,8 +168,6 @@ def main() -> None:
     attach_time, sprite_time = measure_attach_cost()
     ratio = attach_time / sprite_time
     print(f"\n`attach` + `remove`: {attach_time * 1e6:.0f} µs, {ratio:.1f} times the sprite's own cost")
-    if args.plot:
-        save_plot(cpu_times, args.plot)
 
 
 if __name__ == "__main__":
